@@ -1,0 +1,59 @@
+// Package spell finds the name that a misspelt one was meant to be.
+package spell
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Fold drops letter case and separators, so that taskId and task_id are equal.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+// Nearest returns the candidate closest to name, or "" if none is close.
+func Nearest(name string, candidates []string) string {
+	const longest = 128
+	if len(name) > longest {
+		return ""
+	}
+	name = Fold(name)
+	best, bestDistance := "", 0
+	for _, candidate := range candidates {
+		folded := Fold(candidate)
+		distance := levenshtein.ComputeDistance(name, folded)
+		similar := distance <= max(2, len(name)/3) && distance < max(len(name), len(folded))
+		nested := min(len(name), len(folded)) >= 2 && (strings.Contains(folded, name) || strings.Contains(name, folded))
+		if (similar || nested) && (best == "" || distance < bestDistance) {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best
+}
+
+// Hint returns a sentence that offers the nearest candidate, or else lists them.
+func Hint(name string, candidates []string) string {
+	if nearest := Nearest(name, candidates); nearest != "" {
+		return fmt.Sprintf("Did you mean %q?", nearest)
+	}
+	if len(candidates) == 0 {
+		return "There are none."
+	}
+	return "Choose from: " + List(candidates, 20) + "."
+}
+
+// List joins up to most names and counts the others.
+func List(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}

@@ -1,0 +1,130 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// MaxDepth is how deeply arguments and data may nest.
+const MaxDepth = 64
+
+var errTooDeep = fmt.Errorf("it nests deeper than %d levels", MaxDepth)
+
+// Parse reads JSON into maps, slices, strings, booleans and exact
+// [json.Number] values. It refuses a repeated key and nesting past [MaxDepth].
+func Parse(data []byte) (any, error) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
+	value, err := parseValue(dec)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows the value")
+	}
+	return value, nil
+}
+
+func parseValue(dec *jsontext.Decoder) (any, error) {
+	token, err := dec.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	if dec.StackDepth() > MaxDepth {
+		return nil, errTooDeep
+	}
+	switch token.Kind() {
+	case jsontext.KindString:
+		return token.String(), nil
+	case jsontext.KindNumber:
+		return json.Number(token.String()), nil
+	case jsontext.KindTrue, jsontext.KindFalse:
+		return token.Bool(), nil
+	case jsontext.KindBeginArray:
+		items := []any{}
+		for dec.PeekKind() != jsontext.KindEndArray {
+			item, err := parseValue(dec)
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, item)
+		}
+		_, err = dec.ReadToken()
+		return items, err
+	case jsontext.KindBeginObject:
+		record := Record{}
+		for dec.PeekKind() != jsontext.KindEndObject {
+			token, err := dec.ReadToken()
+			if err != nil {
+				return nil, err
+			}
+			key := token.String()
+			if record[key], err = parseValue(dec); err != nil {
+				return nil, err
+			}
+		}
+		_, err = dec.ReadToken()
+		return record, err
+	}
+	return nil, nil // null
+}
+
+// AppendString appends text as a JSON string. Invalid UTF-8 becomes U+FFFD.
+func AppendString(dst []byte, text string) []byte {
+	dst, _ = jsontext.AppendQuote(dst, text) // the error only reports the replacement
+	return dst
+}
+
+// AppendJSON appends a value as JSON, the same bytes for the same value: keys
+// are sorted, and numbers follow [AppendNumber]. It is for arguments, not for
+// data: it knows nothing of hidden fields, and so refuses to write a struct.
+func AppendJSON(dst []byte, value any) ([]byte, error) {
+	var err error
+	switch value := value.(type) {
+	case nil:
+		return append(dst, "null"...), nil
+	case string:
+		return AppendString(dst, value), nil
+	case bool:
+		return strconv.AppendBool(dst, value), nil
+	case int64:
+		return AppendInt(dst, value), nil
+	case json.Number:
+		return AppendNumber(dst, string(value)), nil
+	case Args:
+		return AppendJSON(dst, Record(value))
+	case Record:
+		dst = append(dst, '{')
+		for i, key := range slices.Sorted(maps.Keys(value)) {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			if dst, err = AppendJSON(append(AppendString(dst, key), ':'), value[key]); err != nil {
+				return nil, err
+			}
+		}
+		return append(dst, '}'), nil
+	case []any:
+		dst = append(dst, '[')
+		for i, item := range value {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			if dst, err = AppendJSON(dst, item); err != nil {
+				return nil, err
+			}
+		}
+		return append(dst, ']'), nil
+	}
+	if value, err = plain(value); err != nil {
+		return nil, err
+	}
+	return AppendJSON(dst, value)
+}
