@@ -1,0 +1,149 @@
+package present
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/lotse-mcp/lotse/model"
+)
+
+// Shelf keeps the projected rest of answers that were cut, for one caller.
+type Shelf interface {
+	Put(key string, value []byte) error
+	Get(key string) ([]byte, error)
+	// Link returns the call that hands position to [Rest]. It must be as long
+	// for one position as for another, and must not let the caller change it.
+	Link(position []byte) (Action, error)
+}
+
+// blob is projected JSON that goes on the shelf if a cursor comes to point into it.
+type blob struct {
+	id      blobID
+	text    []byte
+	rules   []string // they still apply to the rest
+	shelved bool
+}
+
+type blobID [8]byte
+
+func newBlob(text []byte, rules []string) *blob {
+	b := &blob{text: text, rules: rules}
+	_, _ = rand.Read(b.id[:]) // it never fails
+	return b
+}
+
+func (e *envelope) shelve(shelf Shelf) error {
+	for _, b := range e.blobs {
+		if !b.shelved {
+			if err := shelf.Put(hex.EncodeToString(b.id[:]), slices.Concat(stringArray(b.rules), []byte("\n"), b.text)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// position is the rest of one value in a blob: from an entry or character up to
+// and including the closing bracket or quote.
+type position struct {
+	blob     blobID
+	from, to int
+	kind     byte // the value's opening bracket or quote, or filesRest
+}
+
+const filesRest = 'f'
+
+func (p position) encode() []byte {
+	text := binary.BigEndian.AppendUint32(append(p.blob[:], p.kind), uint32(p.from))
+	return binary.BigEndian.AppendUint32(text, uint32(p.to))
+}
+
+var errBadPosition = errors.New("a position points outside its blob")
+
+func load(shelf Shelf, encoded []byte) (position, *blob, error) {
+	if len(encoded) != len(position{}.encode()) {
+		return position{}, nil, errBadPosition
+	}
+	id, tail := blobID(encoded), encoded[len(blobID{}):]
+	at := position{id, int(binary.BigEndian.Uint32(tail[1:])), int(binary.BigEndian.Uint32(tail[5:])), tail[0]}
+	stored, err := shelf.Get(hex.EncodeToString(id[:]))
+	if err != nil {
+		return at, nil, err
+	}
+	rules, text, _ := bytes.Cut(stored, []byte("\n"))
+	b := &blob{id: id, text: text, shelved: true}
+	if at.from >= at.to || at.to > len(text) {
+		return at, nil, errBadPosition
+	}
+	if len(rules) > 0 {
+		err = json.Unmarshal(rules, &b.rules)
+	}
+	return at, b, err
+}
+
+// Rest answers with what follows a cut. Its data is the rest of the string,
+// array or object, and is paged or cut again as needed.
+func Rest(encoded []byte, frame Frame) (Answer, error) {
+	at, b, err := load(frame.Shelf, encoded)
+	if err != nil {
+		return Answer{}, err
+	}
+	if at.kind == filesRest {
+		return restOfFiles(b, frame)
+	}
+	d := newDraft(frame, dataOpening)
+	d.Rules = b.rules
+	d.out = append(append(d.out, at.kind), b.text[at.from:at.to]...)
+	rest := span{text: d.out[len(dataOpening):], path: "data", blob: b, at: at.from - 1}
+	if at.kind == '[' {
+		for _, e := range rest.entries() {
+			d.items = append(d.items, item{start: len(dataOpening) + e.start, end: len(dataOpening) + e.end})
+		}
+		d.listing, d.count = &Listing{}, len(d.items)
+		d.shelveList(b, rest.at)
+		return d.answer()
+	}
+	d.items, d.origin = []item{{start: len(dataOpening), end: len(d.out)}}, &rest
+	answer, err := d.answer()
+	if err == nil && bytes.HasPrefix(answer.Body, []byte(dataOpening+"{}")) {
+		return restAsText(rest.text, b.rules, frame)
+	}
+	return answer, err
+}
+
+// shelveList pages the draft's items out of a blob, whose array begins at the offset at.
+func (d *draft) shelveList(b *blob, at int) {
+	d.shelvedList = b
+	total, end := int64(d.count), at+d.dataEnd(d.count)+len("]")-len(dataOpening)
+	d.listing.Total, d.listing.More = &total, false
+	d.listing.Next = func(shown int) (Action, error) {
+		return d.Shelf.Link(position{b.id, at + d.items[shown].start - len(dataOpening), end, '['}.encode())
+	}
+}
+
+// restAsText is the way on when a single key is longer than the budget.
+func restAsText(object []byte, rules []string, frame Frame) (Answer, error) {
+	d := newDraft(frame, dataOpening)
+	d.Rules = append(rules, "data: The remaining fields as JSON text, because one of their names is too long to show.")
+	d.out = model.AppendString(d.out, string(object))
+	d.items = []item{{start: len(dataOpening), end: len(d.out)}}
+	return d.answer()
+}
+
+var fileList = New(Spec{
+	Model: &model.Model{Name: "Files", Fields: []*model.Field{{Name: "files", Type: model.List, Items: &model.Field{Type: model.Binary}}}},
+	Show:  []string{"files"},
+})
+
+func restOfFiles(b *blob, frame Frame) (Answer, error) {
+	var files []model.File
+	if err := json.Unmarshal(b.text, &files); err != nil {
+		return Answer{}, err
+	}
+	return fileList.One(model.Record{"files": files}, frame)
+}

@@ -1,0 +1,81 @@
+package present
+
+import (
+	"encoding"
+	"encoding/base64"
+	"encoding/json"
+	"math"
+	"reflect"
+	"strconv"
+
+	"github.com/lotse-mcp/lotse/model"
+)
+
+// scalar writes a value as its declared type where that loses nothing. Another
+// scalar goes out as text: a source may differ a little from its description.
+func (p *projector) scalar(n *node, v reflect.Value) {
+	declared := n.field.Type
+	switch {
+	case declared == model.String && v.Type() == reflect.TypeFor[string]():
+		p.out = model.AppendString(p.out, v.String())
+		return
+	case declared == model.Integer && v.CanInt():
+		p.out = model.AppendInt(p.out, v.Int())
+		return
+	}
+	text, _, ok := scalarText(v)
+	if !ok {
+		p.withhold(n)
+		return
+	}
+	truth, notBool := strconv.ParseBool(text)
+	_, notInteger := strconv.ParseInt(text, 10, 64)
+	switch {
+	case declared == model.Boolean && notBool == nil:
+		p.out = strconv.AppendBool(p.out, truth)
+	case model.IsNumber(text) && (declared == model.Number || declared == model.Integer && notInteger == nil):
+		p.out = model.AppendNumber(p.out, text)
+	default:
+		p.out = model.AppendString(p.out, text)
+	}
+}
+
+// scalarText returns a scalar's text and the type that it has by nature.
+func scalarText(v reflect.Value) (text string, natural model.Type, ok bool) {
+	switch {
+	case !v.IsValid():
+		return "", "", false
+	case v.Type() == reflect.TypeFor[json.Number]():
+		return v.String(), model.Number, true
+	case model.IsText(v.Type()):
+		addressable := reflect.New(v.Type())
+		addressable.Elem().Set(v)
+		marshaler, _ := reflect.TypeAssert[encoding.TextMarshaler](addressable)
+		marshalled, err := marshaler.MarshalText()
+		return string(marshalled), model.String, err == nil
+	case v.Kind() == reflect.String:
+		return v.String(), model.String, true
+	case v.Kind() == reflect.Bool:
+		return strconv.FormatBool(v.Bool()), model.Boolean, true
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10), model.Number, true
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10), model.Number, true
+	case v.CanFloat():
+		return floatText(v.Float(), v.Type().Bits()), model.Number, true
+	case isBytes(v):
+		return base64.StdEncoding.EncodeToString(v.Bytes()), model.String, true
+	}
+	return "", "", false
+}
+
+func floatText(f float64, bits int) string {
+	if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1<<53) {
+		return strconv.FormatFloat(f, 'e', -1, bits)
+	}
+	return strconv.FormatFloat(f, 'f', -1, bits)
+}
+
+func isBytes(v reflect.Value) bool {
+	return v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8
+}

@@ -1,0 +1,81 @@
+package present
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/lotse-mcp/lotse/model"
+)
+
+// span is one value of projected JSON, which is valid and holds no white space.
+type span struct {
+	text []byte
+	path string
+	blob *blob // that holds it
+	at   int   // the offset of text in the blob
+}
+
+// entry locates an item of an array or a field of an object within its span.
+// A field's key and colon lie between start and value.
+type entry struct{ start, value, end int }
+
+func (v span) entries() []entry {
+	var entries []entry
+	dec := jsontext.NewDecoder(bytes.NewBuffer(v.text), jsontext.AllowDuplicateNames(true))
+	_, err := dec.ReadToken()
+	for start := 1; err == nil && start < len(v.text)-1; {
+		if v.text[0] == '{' {
+			_ = dec.SkipValue() // an error shows again at the value
+		}
+		var value jsontext.Value
+		if value, err = dec.ReadValue(); err == nil {
+			end := int(dec.InputOffset())
+			entries = append(entries, entry{start, end - len(value), end})
+			start = end + len(",")
+		}
+	}
+	return entries
+}
+
+var plainKey = regexp.MustCompile(`^"[A-Za-z_][A-Za-z0-9_]*"$`)
+
+func (v span) child(e entry, index int) span {
+	child := span{text: v.text[e.value:e.end], blob: v.blob, at: v.at + e.value}
+	if v.text[0] == '[' {
+		child.path = v.path + "[" + strconv.Itoa(index) + "]"
+	} else if key := v.text[e.start : e.value-len(":")]; plainKey.Match(key) {
+		child.path = v.path + "." + string(key[1:len(key)-1])
+	} else {
+		child.path = v.path + "[" + string(key) + "]"
+	}
+	return child
+}
+
+// charsWithin counts the characters of a string that end within limit bytes of its start.
+func (v span) charsWithin(limit int) (end, chars int) {
+	limit = min(limit, len(v.text)-len(`"`))
+	for end = 1; end < limit; chars++ {
+		_, size := utf8.DecodeRune(v.text[end:])
+		if v.text[end] == '\\' {
+			if size = len(`\n`); v.text[end+1] == 'u' {
+				size = len(`\u0000`)
+			}
+		}
+		if end+size > limit {
+			break
+		}
+		end += size
+	}
+	return end, chars
+}
+
+// rest returns the position of what follows an offset in the span.
+func (v span) rest(from int) position {
+	return position{blob: v.blob.id, from: v.at + from, to: v.at + len(v.text), kind: v.text[0]}
+}
+
+func quoted(text string) []byte { return model.AppendString(nil, text) }
