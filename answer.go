@@ -1,0 +1,67 @@
+package lotse
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+
+	"github.com/lotse-mcp/lotse/present"
+)
+
+// present turns what the handler returned into the answer.
+func (c *invocation) present(ctx context.Context, result any) (answer present.Answer, err error) {
+	frame := c.frame(ctx, c.tool)
+	frame.Fields = c.controls.Strings(fieldsParam)
+	switch {
+	case c.tool.Verb.Writes():
+		c.effect.succeed()
+		frame.Invalidates = c.view.invalidatedBy(c.tool)
+	case c.tool.immutable:
+		frame.Cache = "immutable"
+	default:
+		frame.Cache = "volatile"
+	}
+	if c.presenter == nil || c.tool.Verb.Writes() && !c.tool.List && isNil(result) {
+		return present.Done(frame)
+	}
+	if frame.Fields == nil {
+		frame.Rules = c.view.summaryRule(c.tool, c.presenter)
+	}
+	if c.tool.List {
+		var listing present.Listing
+		if listing, err = c.listing(result); err != nil {
+			return answer, err
+		}
+		answer, err = c.presenter.List(listing, frame)
+	} else {
+		answer, err = c.presenter.One(result, frame)
+	}
+	if answer.Troubles != nil {
+		c.registry.config.Log.WarnContext(ctx, "the source differs from its model", "tool", c.tool.Name, "fields", answer.Troubles)
+	}
+	return answer, err
+}
+
+// frame is for an answer whose data came from origin.
+func (c *invocation) frame(ctx context.Context, origin *tool) present.Frame {
+	return present.Frame{
+		Budget: c.registry.budgetOf(origin),
+		Offer:  c.view.offer,
+		Shelf:  &shelf{ctx: ctx, call: c, origin: origin},
+	}
+}
+
+func (c *invocation) budget() int { return c.registry.budgetOf(c.tool) }
+
+func (r *Registry) budgetOf(t *tool) int {
+	operator := r.config.MaxResultBytes
+	if t == nil || t.budget == 0 {
+		return cmp.Or(operator, present.DefaultBudget)
+	}
+	return min(t.budget, cmp.Or(operator, t.budget))
+}
+
+func isNil(value any) bool {
+	v := reflect.ValueOf(value)
+	return !v.IsValid() || (v.Kind() == reflect.Pointer || v.Kind() == reflect.Map) && v.IsNil()
+}

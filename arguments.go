@@ -1,0 +1,78 @@
+package lotse
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/lotse-mcp/lotse/fault"
+	"github.com/lotse-mcp/lotse/internal/spell"
+	"github.com/lotse-mcp/lotse/model"
+	"github.com/lotse-mcp/lotse/present"
+)
+
+// decode checks the arguments, sets the pipeline's own aside, and works out what they select.
+func (c *invocation) decode(ctx context.Context) error {
+	args, err := c.tool.params.Decode(c.request.Arguments, c.registry.idReader(ctx))
+	if err != nil {
+		return err
+	}
+	c.args, c.controls = args, model.Args{}
+	for _, name := range c.tool.controls {
+		if value, given := args[name]; given && value != "" && value != "null" { // as hosts send an absent one
+			c.controls[name] = value
+		}
+		delete(args, name)
+	}
+	if c.canonicalArgs, err = model.AppendJSON(nil, args); err != nil {
+		return err
+	}
+	if err := c.choosePresenter(); err != nil {
+		return err
+	}
+	for _, name := range c.controls.Strings(fieldsParam) {
+		if shown := c.presenter.Fields(); !slices.Contains(shown, name) {
+			return fault.New(fault.CodeInvalidArguments, "This answer has no field %s. %s", fault.Quote(name), spell.Hint(name, shown))
+		}
+	}
+	if c.tool.List && !c.tool.Verb.Writes() {
+		return c.startWalk()
+	}
+	return nil
+}
+
+func (c *invocation) choosePresenter() error {
+	c.presenter = c.tool.Returns
+	if view := c.controls.String(viewParam); view != "" {
+		c.presenter = c.tool.presenters[slices.IndexFunc(c.tool.presenters, func(p *present.Presenter) bool { return p.Spec().Name == view })]
+	}
+	if c.tool.choose != nil {
+		if c.presenter = c.tool.choose(c.args); !slices.Contains(c.tool.presenters, c.presenter) {
+			return errors.New("the tool chose a presenter that it does not declare")
+		}
+	}
+	return nil
+}
+
+// handlerArgs is a copy, so that what middleware adds is not repeated in a `next`.
+func (c *invocation) handlerArgs() model.Args {
+	return deepCopy(model.Record(c.args)).(model.Record)
+}
+
+func deepCopy(value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = deepCopy(item)
+		}
+		return items
+	case model.Record:
+		record := make(model.Record, len(value))
+		for name, item := range value {
+			record[name] = deepCopy(item)
+		}
+		return record
+	}
+	return value
+}

@@ -1,0 +1,37 @@
+package lotse
+
+import "context"
+
+// Caller is who makes a call. It comes from the credential or the operator,
+// never from an argument.
+type Caller struct {
+	// ID is "" for the local user of a server without credentials.
+	ID     string
+	Tenant string
+	// ReadOnly and Toolsets narrow what the registry offers this caller.
+	ReadOnly bool
+	Toolsets []string
+}
+
+type invocationKey struct{}
+
+func invocationOf(ctx context.Context) *invocation {
+	c, _ := ctx.Value(invocationKey{}).(*invocation)
+	return c
+}
+
+// CallerOf returns the caller of the call that ctx belongs to.
+func CallerOf(ctx context.Context) Caller {
+	if c := invocationOf(ctx); c != nil {
+		return c.request.Caller
+	}
+	return Caller{}
+}
+
+// Progress tells the client how far the call has come, if it asked. A total of
+// 0 is unknown. The message goes out as it is, so put no data in it.
+func Progress(ctx context.Context, done, total float64, message string) {
+	if c := invocationOf(ctx); c != nil && c.request.Progress != nil && ctx.Err() == nil {
+		c.request.Progress(done, total, c.registry.redact(message))
+	}
+}

@@ -1,0 +1,52 @@
+package lotse
+
+import (
+	"context"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/fault"
+	"github.com/lotse-mcp/lotse/model"
+)
+
+// confirm returns a question if the call needs consent that it does not have yet.
+func (c *invocation) confirm(ctx context.Context) (*Question, error) {
+	reply := c.request.Reply
+	switch {
+	case c.tool.confirm == "":
+		return nil, nil
+	case !c.request.CanConfirm:
+		return nil, fault.New(CodeConfirmationUnavailable, "This tool needs a person's confirmation, and this client cannot ask for one.").
+			WithRecovery("Tell the user. They can do it themselves, or use a client that supports elicitation.")
+	case reply == nil:
+		return &Question{Message: c.questionText(), State: c.issueTicket(forConfirm)}, nil
+	}
+	good, err := c.redeemTicket(ctx, forConfirm, reply.State)
+	switch {
+	case err != nil:
+		return nil, err
+	case !good:
+		return nil, fault.New(CodeInvalidConfirmation, "The confirmation has expired, was already used, or was given for another call.").
+			WithRecovery("Make the call again, to be asked anew.")
+	case !reply.Accepted:
+		return nil, fault.New(CodeDeclined, "The user did not confirm.").WithRecovery("Do not try again unless the user asks for it.")
+	}
+	return nil, nil
+}
+
+// questionText shows values as JSON, so that the agent's text cannot pass for the server's.
+func (c *invocation) questionText() string {
+	shown := func(name string) string {
+		if c.tool.params.Field(name).Conceals() {
+			return model.Masked
+		}
+		return jsonText(c.args[name])
+	}
+	var b strings.Builder
+	b.WriteString(fillIn(c.tool.confirm, shown) + "\n\nTool: " + c.tool.Name)
+	for _, field := range c.tool.params.Fields {
+		if _, given := c.args[field.Name]; given {
+			b.WriteString("\n" + field.Name + ": " + shown(field.Name))
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,148 @@
+package lotse
+
+import (
+	"context"
+	"encoding/json"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/lotse-mcp/lotse/model"
+	"github.com/lotse-mcp/lotse/present"
+)
+
+// Parameters that the pipeline adds to a tool and keeps from its handler.
+const (
+	cursorParam = "cursor"
+	limitParam  = "limit"
+	fieldsParam = "fields"
+	repeatParam = "repeat"
+	viewParam   = "view"
+)
+
+// tool is a declared tool with all that follows from its declaration.
+type tool struct {
+	Tool
+	settings
+
+	presenters []*present.Presenter
+	params     *model.Model // its own and the controls
+	controls   []string     // the names of the parameters that the pipeline added
+	chain      Handler      // the middleware around the handler
+	gate       *gate
+	tag        uint32 // stands for the name in a read_more cursor
+	info       func() ToolInfo
+
+	// answer stands in for handler and presenter in read_more, whose data is already projected.
+	answer func(context.Context, *invocation) (present.Answer, error)
+}
+
+func (f *freezer) newTool(declared Tool, s settings) *tool {
+	t := &tool{Tool: declared, settings: s, gate: newGate(s.concurrency, s.queue), tag: crc32.ChecksumIEEE([]byte(declared.Name))}
+	t.presenters = slices.DeleteFunc(slices.Concat([]*present.Presenter{t.Returns}, t.views), func(p *present.Presenter) bool { return p == nil })
+	t.params = f.ownParams(t)
+	for _, control := range t.controlParams() {
+		if t.params.Field(control.Name) != nil {
+			f.toolMistakef(t, "has a parameter %q, a name that Lotse uses itself on this kind of tool", control.Name)
+		}
+		t.params = t.params.With(control)
+		t.controls = append(t.controls, control.Name)
+	}
+	t.chain = t.recordEffect
+	for _, m := range slices.Backward(t.middleware) {
+		if m.Wrap != nil {
+			t.chain = m.Wrap(t.chain)
+		}
+	}
+	outputSchemas := f.config.OutputSchemas
+	t.info = sync.OnceValue(func() ToolInfo { return t.describe(outputSchemas) })
+	return t
+}
+
+// ownParams copies the declared parameters. One that is named like a concealed
+// field of the tool's model is held to that field's rules.
+func (f *freezer) ownParams(t *tool) *model.Model {
+	params := t.Params.With()
+	for i, declared := range params.Fields {
+		param := *declared
+		filterable := param.Filterable()
+		for _, p := range t.presenters {
+			if m := p.Spec().Model; m != nil {
+				if field := m.Field(param.Name); field != nil && (field.Hidden || field.Mask != "") {
+					filterable = filterable && field.Filterable()
+					param.Mask = model.MaskFull
+				}
+			}
+		}
+		if t.Verb == VerbQuery && !filterable {
+			f.toolMistakef(t, "filters by %s, which is hidden or masked; a masked field can be a filter if it is declared lookup", param.Name)
+		}
+		if param.Leaf().Type == model.Binary {
+			f.toolMistakef(t, "takes a file in %s; take a string of the format byte instead", param.Name)
+		}
+		f.describeID(&param)
+		params.Fields[i] = &param
+	}
+	return params
+}
+
+func (t *tool) controlParams() []*model.Field {
+	var controls []*model.Field
+	if len(t.presenters) > 1 && t.choose == nil {
+		names := make([]string, len(t.presenters))
+		for i, p := range t.presenters {
+			names[i] = p.Spec().Name
+		}
+		controls = append(controls, &model.Field{Name: viewParam, Type: model.String, Enum: names, Default: names[0]})
+	}
+	if t.claims() {
+		return append(controls, &model.Field{Name: repeatParam, Type: model.String, Optional: true, Description: "Only from a Duplicate error."})
+	}
+	if t.Verb.Writes() {
+		return controls
+	}
+	var shown []string
+	limit := 0
+	for _, p := range t.presenters {
+		limit = max(limit, p.Spec().Limit)
+		shown = append(shown, slices.DeleteFunc(p.Fields(), func(name string) bool { return slices.Contains(shown, name) })...)
+	}
+	if len(shown) > 1 && t.params.Field(fieldsParam) == nil {
+		item := &model.Field{Type: model.String}
+		if len(shown) <= maxListedFields {
+			item.Enum = shown
+		}
+		controls = append(controls, &model.Field{Name: fieldsParam, Type: model.List, Items: item, Optional: true, Description: "Show only these fields."})
+	}
+	if t.List {
+		controls = append(controls,
+			&model.Field{Name: limitParam, Type: model.Integer, Optional: true, Min: "1", Max: json.Number(strconv.Itoa(max(limit, 1)))},
+			&model.Field{Name: cursorParam, Type: model.String, Optional: true, Description: "Only from page.next."})
+	}
+	return controls
+}
+
+// maxListedFields is the most names that the schema of `fields` spells out.
+const maxListedFields = 24
+
+// claims reports whether an identical call is held back as a duplicate.
+func (t *tool) claims() bool { return t.Verb.Writes() && !t.idempotent && !t.repeatable }
+
+func (t *tool) within(toolsets []string, readOnly bool) bool {
+	return (len(toolsets) == 0 || slices.Contains(toolsets, t.toolset)) && (!readOnly || !t.Verb.Writes())
+}
+
+func (t *tool) describe(outputSchemas bool) ToolInfo {
+	info := ToolInfo{
+		Name: t.Name, Description: t.Description, InputSchema: t.params.Schema(),
+		ReadOnly:    !t.Verb.Writes(),
+		Destructive: t.Verb == VerbMutation && !t.harmless,
+		Idempotent:  !t.Verb.Writes() || t.idempotent,
+		OpenWorld:   t.openWorld,
+	}
+	if outputSchemas && t.Handler != nil {
+		info.OutputSchema = present.OutputSchema(t.List, t.presenters...)
+	}
+	return info
+}

@@ -1,0 +1,109 @@
+package lotse
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+
+	"github.com/lotse-mcp/lotse/fault"
+	"github.com/lotse-mcp/lotse/present"
+)
+
+// walk is what a list's cursor holds.
+type walk struct {
+	Cursor
+	skip int // items of the source's page that were already shown
+}
+
+func (w walk) encode() []byte {
+	return append(binary.AppendUvarint(binary.AppendUvarint(nil, uint64(w.Limit)), uint64(w.skip)), w.Token...)
+}
+
+func decodeWalk(payload []byte) walk {
+	limit, n := binary.Uvarint(payload)
+	skip, m := binary.Uvarint(payload[n:])
+	return walk{Cursor{Token: string(payload[n+m:]), Limit: int(limit)}, int(skip)}
+}
+
+// startWalk reads where a list query begins.
+func (c *invocation) startWalk() error {
+	// Each page repeats the arguments in its `next`.
+	if most := c.budget() / 4; len(c.canonicalArgs) > most {
+		return fault.New(fault.CodeInvalidArguments,
+			"The arguments take %d bytes; those of this list may take %d.", len(c.canonicalArgs), most).
+			WithRecovery("Split them over several calls.")
+	}
+	cursor := c.controls.String(cursorParam)
+	if cursor == "" {
+		c.walk.Limit = c.limit()
+		return nil
+	}
+	payload, ok := c.registry.sealer.open(cursor, c.binding(forList))
+	if !ok {
+		return fault.New(CodeInvalidCursor, "The cursor is damaged, or belongs to another caller, tool or set of filters.").
+			WithRecovery("Make the `next` call exactly as it was given, or leave the cursor out to start again.")
+	}
+	c.walk = decodeWalk(payload)
+	return nil
+}
+
+func (c *invocation) limit() int {
+	most := c.presenter.Spec().Limit
+	if asked := int(c.controls.Int(limitParam)); asked > 0 {
+		return min(asked, most)
+	}
+	return most
+}
+
+// listing turns what a list's handler returned into what its presenter takes.
+func (c *invocation) listing(result any) (present.Listing, error) {
+	page, whole := sourcePage{items: result}, true
+	if paged, ok := result.(pager); ok {
+		page, whole = paged.untyped(), false
+	}
+	if page.items == nil {
+		page.items = []any{}
+	}
+	items := reflect.ValueOf(page.items)
+	switch {
+	case items.Kind() != reflect.Slice:
+		return present.Listing{}, fmt.Errorf("a list's handler returned a %T", result)
+	case c.tool.Verb.Writes() && page.next != "":
+		return present.Listing{}, errors.New("a write returned a page with more behind it, which only repeating it could fetch")
+	case c.tool.Verb.Writes():
+		return present.Listing{Items: page.items}, nil
+	case page.next != "" && page.next == c.walk.Token:
+		return present.Listing{}, errors.New("the source's next page is the same page")
+	case c.walk.skip > 0 && c.walk.skip >= items.Len():
+		return present.Listing{}, fault.New(CodeInvalidCursor, "The list has become shorter since the cursor was made.").
+			WithRecovery("Leave the cursor out to start again.")
+	case whole:
+		page.total = new(int64(items.Len()))
+	}
+	return present.Listing{
+		Items: items.Slice(c.walk.skip, items.Len()).Interface(),
+		Limit: c.limit(), Total: page.total, Filters: c.tool.params.Encode(c.args),
+		Continued: c.walk.Token != "" || c.walk.skip > 0, More: page.next != "",
+		Next: func(shown int) (present.Action, error) {
+			return c.nextPage(page, c.walk.skip+shown, items.Len()), nil
+		},
+	}, nil
+}
+
+func (c *invocation) nextPage(page sourcePage, passed, length int) present.Action {
+	next := walk{Cursor: c.walk.Cursor}
+	switch {
+	case passed == length:
+		next.Token = page.next
+	case page.after != nil:
+		next.Token = page.after(passed - 1)
+	default:
+		next.skip = passed
+	}
+	args := c.tool.params.Encode(c.args)
+	maps.Copy(args, c.controls)
+	args[cursorParam] = c.registry.sealer.seal(next.encode(), c.binding(forList))
+	return c.view.route(c.tool, args)
+}

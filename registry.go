@@ -1,0 +1,107 @@
+package lotse
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+)
+
+// Registry is a frozen connector, ready for calls. It is safe for concurrent use.
+type Registry struct {
+	app    *App
+	config Config
+
+	declared  map[string]*tool // also those that the config filters out
+	tools     []*tool          // those served, in the order declared
+	builtins  builtins
+	idKinds   map[string]*idKind
+	prompts   []*prompt
+	resources []*resource
+
+	sealer *sealer
+	redact func(string) string
+	audit  *slog.Logger
+	views  sync.Map // viewKey → *view
+	calls  callCount
+	close  func() error
+}
+
+// Freeze checks all declarations and returns the registry that serves them. The
+// error lists every mistake with its place. After it, the app takes no more
+// declarations, but may be frozen again with another config.
+func (a *App) Freeze(config Config) (*Registry, error) {
+	r := &Registry{app: a, config: config.withDefaults(), redact: newRedactor(a.secrets)}
+	if err := errors.Join(newFreezer(r).run()...); err != nil {
+		return nil, err
+	}
+	if err := r.config.check(r.declared); err != nil {
+		return nil, err
+	}
+	r.tools = slices.DeleteFunc(r.tools, func(t *tool) bool { return !r.config.serves(t) })
+	r.sealer = newSealer(r.config.Secret, r.config.Log)
+	r.audit = slog.New(slog.NewJSONHandler(r.config.Audit, nil))
+	r.close = sync.OnceValue(a.release)
+	a.retain()
+	return r, nil
+}
+
+// Name returns the connector's name.
+func (r *Registry) Name() string { return r.app.name }
+
+// Version returns the connector's version.
+func (r *Registry) Version() string { return r.app.version }
+
+// Log returns the operator's log.
+func (r *Registry) Log() *slog.Logger { return r.config.Log }
+
+// Surface returns what the caller may discover.
+func (r *Registry) Surface(caller Caller) *Surface { return r.viewFor(caller).surface() }
+
+// Close refuses new calls, waits for running handlers until ctx ends, and then
+// runs the app's clean-up.
+func (r *Registry) Close(ctx context.Context) error {
+	select {
+	case <-r.calls.drain():
+		return r.close()
+	case <-ctx.Done():
+		return errors.Join(ctx.Err(), r.close())
+	}
+}
+
+// callCount counts running calls, so that closing can wait for them.
+type callCount struct {
+	mu      sync.Mutex
+	running int
+	idle    chan struct{} // not nil once draining
+}
+
+func (c *callCount) enter() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.idle != nil {
+		return false
+	}
+	c.running++
+	return true
+}
+
+func (c *callCount) leave() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running--; c.running == 0 && c.idle != nil {
+		close(c.idle)
+	}
+}
+
+func (c *callCount) drain() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.idle == nil {
+		if c.idle = make(chan struct{}); c.running == 0 {
+			close(c.idle)
+		}
+	}
+	return c.idle
+}
