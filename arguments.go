@@ -53,26 +53,3 @@ func (c *invocation) choosePresenter() error {
 	}
 	return nil
 }
-
-// handlerArgs is a copy, so that what middleware adds is not repeated in a `next`.
-func (c *invocation) handlerArgs() model.Args {
-	return deepCopy(model.Record(c.args)).(model.Record)
-}
-
-func deepCopy(value any) any {
-	switch value := value.(type) {
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = deepCopy(item)
-		}
-		return items
-	case model.Record:
-		record := make(model.Record, len(value))
-		for name, item := range value {
-			record[name] = deepCopy(item)
-		}
-		return record
-	}
-	return value
-}

@@ -145,7 +145,9 @@ func (c *invocation) stages(ctx context.Context, o *outcome, held *claim) (err e
 		o.answer, err = c.tool.answer(ctx, c)
 		return err
 	}
-	if o.raw, err = c.tool.chain(ctx, &Call{Tool: c.tool.Name, Verb: c.tool.Verb, Args: c.handlerArgs(), At: c.walk.Cursor}); err != nil {
+	// A copy, so that what middleware adds is not repeated in a `next`.
+	args := model.Clone(model.Record(c.args)).(model.Record)
+	if o.raw, err = c.tool.chain(ctx, &Call{Tool: c.tool.Name, Verb: c.tool.Verb, Args: args, At: c.walk.Cursor}); err != nil {
 		return err
 	}
 	o.answer, err = c.present(ctx, o.raw)

@@ -128,3 +128,22 @@ func AppendJSON(dst []byte, value any) ([]byte, error) {
 	}
 	return AppendJSON(dst, value)
 }
+
+// Clone copies a parsed or decoded value at every depth.
+func Clone(value any) any {
+	switch value := value.(type) {
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = Clone(item)
+		}
+		return items
+	case Record:
+		record := make(Record, len(value))
+		for name, item := range value {
+			record[name] = Clone(item)
+		}
+		return record
+	}
+	return value
+}

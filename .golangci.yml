@@ -1,0 +1,160 @@
+version: "2"
+
+run:
+  relative-path-mode: gomod
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    gocognit:
+      min-complexity: 30
+    misspell:
+      mode: restricted
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # The direction of imports, as in docs/architecture.md. Tests may also use what sits above them.
+    depguard:
+      rules:
+        fault:
+          list-mode: lax
+          files: ["**/fault/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        leaves:
+          list-mode: lax
+          files: ["**/internal/spell/*.go", "**/internal/rank/*.go", "**/internal/sensitive/*.go", "**/client/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        model:
+          list-mode: lax
+          files: ["**/model/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/fault
+            - github.com/lotse-mcp/lotse/internal/spell
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        present:
+          list-mode: lax
+          files: ["**/present/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/fault
+            - github.com/lotse-mcp/lotse/model
+            - github.com/lotse-mcp/lotse/internal/spell
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        root:
+          list-mode: lax
+          files: ["${base-path}/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/fault
+            - github.com/lotse-mcp/lotse/model
+            - github.com/lotse-mcp/lotse/internal/spell
+            - github.com/lotse-mcp/lotse/present
+            - github.com/lotse-mcp/lotse/internal/rank
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+            - {pkg: net/http, desc: the root has no network}
+            - {pkg: flag, desc: the root has no flags}
+        serve:
+          list-mode: lax
+          files: ["**/serve/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/fault
+            - github.com/lotse-mcp/lotse/model
+            - github.com/lotse-mcp/lotse/internal/spell
+            - github.com/lotse-mcp/lotse/present
+            - github.com/lotse-mcp/lotse$
+            - github.com/lotse-mcp/lotse/internal/rank
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        cli:
+          list-mode: lax
+          files: ["**/cli/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/fault
+            - github.com/lotse-mcp/lotse/model
+            - github.com/lotse-mcp/lotse/internal/spell
+            - github.com/lotse-mcp/lotse/present
+            - github.com/lotse-mcp/lotse$
+            - github.com/lotse-mcp/lotse/internal/rank
+            - github.com/lotse-mcp/lotse/serve
+            - github.com/lotse-mcp/lotse/client
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        lotsetest:
+          list-mode: lax
+          files: ["**/lotsetest/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/fault
+            - github.com/lotse-mcp/lotse/model
+            - github.com/lotse-mcp/lotse/internal/spell
+            - github.com/lotse-mcp/lotse/present
+            - github.com/lotse-mcp/lotse$
+            - github.com/lotse-mcp/lotse/internal/rank
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        bridges:
+          list-mode: lax
+          files: ["**/bridge/**/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/fault
+            - github.com/lotse-mcp/lotse/model
+            - github.com/lotse-mcp/lotse/internal/spell
+            - github.com/lotse-mcp/lotse/bridge
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        manifest:
+          list-mode: lax
+          files: ["**/manifest/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/fault
+            - github.com/lotse-mcp/lotse/model
+            - github.com/lotse-mcp/lotse/internal/spell
+            - github.com/lotse-mcp/lotse/present
+            - github.com/lotse-mcp/lotse$
+            - github.com/lotse-mcp/lotse/internal/rank
+            - github.com/lotse-mcp/lotse/bridge
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        sdk:
+          list-mode: lax
+          files: ["$all", "!**/serve/*.go", "!**/client/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/modelcontextprotocol/go-sdk, desc: the SDK stays in serve and client}
+  exclusions:
+    presets:
+      - std-error-handling
+    rules:
+      - path: ^examples/
+        text: "^exported:"
+        linters: [revive]
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes: [github.com/lotse-mcp/lotse]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
