@@ -57,7 +57,7 @@ func (c Command) open() (link, error) {
 		return nil, errors.New("the command is empty")
 	}
 	// The process must outlive Connect's context.
-	cmd := exec.CommandContext(context.Background(), c.Args[0], c.Args[1:]...) //nolint:gosec // running the caller's command is the point
+	cmd := exec.CommandContext(context.Background(), c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = c.Dir, c.Env, c.Stderr
 	cmd.WaitDelay = exitPatience / 2
 	startOwnGroup(cmd)

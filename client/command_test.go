@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 		}
 		in = io.MultiReader(strings.NewReader(first), lines)
 	case "launcher":
-		child := exec.CommandContext(context.Background(), os.Args[0]) //nolint:gosec // the test binary itself
+		child := exec.CommandContext(context.Background(), os.Args[0])
 		child.Env = append(os.Environ(), roleVariable+"=lingering")
 		child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
 		_ = child.Run()

@@ -24,7 +24,12 @@ type Pipe struct {
 	ToServer   io.Writer
 }
 
-func (p Pipe) open() (link, error) { return newPipeLink(p), nil }
+func (p Pipe) open() (link, error) {
+	if p.FromServer == nil || p.ToServer == nil {
+		return nil, errors.New("the pipe lacks a stream")
+	}
+	return newPipeLink(p), nil
+}
 
 // pipeLink stands in for the SDK's stdio transport, which ends the session at
 // the first stray line. Many servers print a banner on their standard output.

@@ -1,0 +1,16 @@
+package serve
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// Intercept lets the conformance fixture answer, behind the real transports,
+// the requests for protocol features that a registry has no use for.
+func (s *Server) Intercept(middleware mcp.Middleware) { s.sdk.AddReceivingMiddleware(middleware) }
+
+// PanicOnSend plants a fault in this package's own code, out of the registry's reach.
+func (s *Server) PanicOnSend() {
+	s.send = func(context.Context, string, mcp.Request) (mcp.Result, error) { panic("hunter2") }
+}

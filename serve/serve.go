@@ -1,0 +1,157 @@
+// Package serve puts a [lotse.Registry] on the wire: over stdio or Streamable
+// HTTP, in protocol 2026-07-28 and the earlier versions at once.
+//
+// The shortest program declares an app and calls [Run]. For more, freeze the
+// app and make a [Server]. It is an [http.Handler], serves any pair of streams,
+// and can [Server.Swap] its registry while clients stay connected.
+//
+// No input ends a connection: a message that is broken, too large or too deep
+// gets an error, and the next one is served. HTTP has no authentication, so it
+// answers the local machine only.
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/lotse-mcp/lotse"
+)
+
+// cancelGrace is how long a cancelled call gets to report its outcome.
+const cancelGrace = time.Second
+
+// Options adjust a [Server]. The zero value is ready to use.
+type Options struct {
+	// Caller is on whose behalf requests run. The zero value is the local user.
+	Caller lotse.Caller
+	// ShutdownTimeout is how long running calls may take once the
+	// server stops, before they are cancelled. The default is 10 seconds.
+	ShutdownTimeout time.Duration
+	// SessionIdle ends an HTTP session that has had no request and no open
+	// stream for this long. The default is 8 hours.
+	SessionIdle time.Duration
+	// MaxSessions caps the HTTP sessions. At the cap, a new one
+	// replaces the one that has been idle longest. The default is 1,000.
+	MaxSessions int
+}
+
+// Server serves one registry at a time, and owns it: closing the server closes the registry.
+type Server struct {
+	opts Options
+	log  *slog.Logger
+
+	sdk *mcp.Server
+	// send is the SDK's way out, for the messages it has no public method for.
+	send                mcp.MethodHandler
+	stateless, stateful http.Handler
+
+	registries *registries
+	sessions   *sessions
+	// exchanges counts the requests that are read but not yet answered.
+	exchanges *tally
+
+	// stopping ends waiting for clients; aborted ends the calls that are left.
+	stopping, aborted context.Context
+	stop, abort       context.CancelFunc
+	shutDownOnce      func() error
+}
+
+// New returns a server for reg.
+func New(reg *lotse.Registry, opts Options) *Server {
+	opts.ShutdownTimeout = cmp.Or(opts.ShutdownTimeout, 10*time.Second)
+	s := &Server{
+		opts:       opts,
+		log:        reg.Log(),
+		registries: newRegistries(reg),
+		sessions:   newSessions(cmp.Or(opts.MaxSessions, 1000), cmp.Or(opts.SessionIdle, 8*time.Hour)),
+		exchanges:  newTally(),
+	}
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	s.aborted, s.abort = context.WithCancel(context.Background())
+	s.shutDownOnce = sync.OnceValue(s.shutDown)
+
+	s.sdk = mcp.NewServer(identity(reg), nil)
+	s.sdk.AddReceivingMiddleware(s.dispatch)
+	s.sdk.AddSendingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		s.send = next
+		return next
+	})
+	s.stateless, s.stateful = s.sdkHandler(true), s.sdkHandler(false)
+	return s
+}
+
+// Run serves app on standard input and output with the default
+// configuration, until the input ends or the process is told to stop.
+func Run(app *lotse.App) error {
+	reg, err := app.Freeze(lotse.Config{})
+	if err != nil {
+		return err
+	}
+	return New(reg, Options{}).Run(context.Background(), "")
+}
+
+// Run serves as a process should, and closes the server when it is done.
+//
+// With an empty address it serves standard input and output, and meanwhile
+// sends whatever else the program prints to standard error. Otherwise it
+// serves /mcp on that address, which must be loopback, and logs the URL.
+// SIGINT and SIGTERM stop it in good order; a second signal ends the process.
+func (s *Server) Run(ctx context.Context, httpAddress string) error {
+	ctx, restoreSignals := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer restoreSignals()
+	context.AfterFunc(ctx, restoreSignals)
+
+	if httpAddress != "" {
+		listener, err := Listen(ctx, httpAddress)
+		if err != nil {
+			return errors.Join(err, s.Close())
+		}
+		return s.ServeListener(ctx, listener)
+	}
+	out, restoreStdout, err := reserveStdout()
+	if err != nil {
+		return errors.Join(err, s.Close())
+	}
+	defer restoreStdout()
+	return s.ServeStdio(ctx, os.Stdin, out)
+}
+
+// Close refuses new requests, lets running calls finish within
+// [Options.ShutdownTimeout], cancels the rest and closes the registry.
+// Every call waits for that and returns the same error.
+func (s *Server) Close() error { return s.shutDownOnce() }
+
+func (s *Server) shutDown() error {
+	s.stop()
+	deadline, cancel := context.WithTimeout(context.Background(), s.opts.ShutdownTimeout)
+	defer cancel()
+	context.AfterFunc(deadline, s.abort)
+	lastChance, cancel := context.WithTimeout(context.Background(), s.opts.ShutdownTimeout+cancelGrace)
+	defer cancel()
+
+	s.exchanges.drain(lastChance)
+	err := s.registries.close(lastChance)
+	s.abort()
+	s.sessions.endAll()
+	return err
+}
+
+// until returns a context that also ends when other does.
+func until(ctx, other context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	detach := context.AfterFunc(other, cancel)
+	return ctx, func() {
+		detach()
+		cancel()
+	}
+}

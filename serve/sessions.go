@@ -1,0 +1,126 @@
+package serve
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A session is a legacy client that has initialized.
+type session struct {
+	sdk        *mcp.ServerSession
+	canConfirm atomic.Bool
+	// lifetime ends with the session, and cancels its calls.
+	lifetime context.Context
+	end      context.CancelFunc
+	// streams holds the *eventStream of each running HTTP call, by request ID.
+	streams sync.Map
+
+	// The table's mutex guards the rest.
+	inUse     int
+	idleSince time.Time
+	expiry    *time.Timer
+}
+
+// sessions bounds the number and the idle time of sessions. The SDK has
+// no cap, and its timeout also ends a client that is connected but quiet.
+type sessions struct {
+	limit int
+	idle  time.Duration
+
+	mu   sync.Mutex
+	byID map[string]*session
+}
+
+func newSessions(limit int, idle time.Duration) *sessions {
+	return &sessions{limit: limit, idle: idle, byID: map[string]*session{}}
+}
+
+func (t *sessions) find(id string) *session {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.byID[id]
+}
+
+// begin adds a session. One that does not expire lasts as long as ctx.
+func (t *sessions) begin(ctx context.Context, sdk *mcp.ServerSession, expires bool) (*session, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.byID) >= t.limit {
+		oldest := t.longestIdle()
+		if oldest == nil {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "The server has too many active sessions. Try again later."}
+		}
+		t.remove(oldest)
+	}
+	s := &session{sdk: sdk, idleSince: time.Now()}
+	s.lifetime, s.end = context.WithCancel(ctx)
+	context.AfterFunc(s.lifetime, func() { _ = sdk.Close() }) // the client may be gone already
+	if !expires {
+		s.inUse++
+	}
+	s.expiry = time.AfterFunc(t.idle, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if s.inUse == 0 {
+			t.remove(s)
+		}
+	})
+	t.byID[sdk.ID()] = s
+	return s, nil
+}
+
+// use keeps a session from being idle until release is called. It returns nil if there is no such session.
+func (t *sessions) use(id string) (s *session, release func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s = t.byID[id]; s == nil {
+		return nil, nil
+	}
+	s.inUse++
+	return s, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		s.inUse--
+		s.idleSince = time.Now()
+		if s.lifetime.Err() == nil {
+			s.expiry.Reset(t.idle)
+		}
+	}
+}
+
+func (t *sessions) end(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if s := t.byID[id]; s != nil {
+		t.remove(s)
+	}
+}
+
+func (t *sessions) endAll() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, s := range t.byID {
+		t.remove(s)
+	}
+}
+
+func (t *sessions) longestIdle() *session {
+	var oldest *session
+	for _, s := range t.byID {
+		if s.inUse == 0 && (oldest == nil || s.idleSince.Before(oldest.idleSince)) {
+			oldest = s
+		}
+	}
+	return oldest
+}
+
+func (t *sessions) remove(s *session) {
+	delete(t.byID, s.sdk.ID())
+	s.expiry.Stop()
+	s.end()
+}

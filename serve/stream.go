@@ -1,0 +1,68 @@
+package serve
+
+import (
+	"net/http"
+	"sync"
+	"time"
+)
+
+const (
+	keepAliveInterval = 25 * time.Second
+	// writeTimeout frees a call whose client has stopped reading.
+	writeTimeout = time.Minute
+)
+
+// eventStream adds what the SDK's event streams lack to last through
+// proxies and idle timeouts: no buffering, and a comment now and then.
+type eventStream struct {
+	http.ResponseWriter
+	control *http.ResponseController
+
+	mu        sync.Mutex
+	keepAlive *time.Timer // nil until a stream has begun
+	finished  bool
+}
+
+func newEventStream(w http.ResponseWriter) *eventStream {
+	w.Header().Set("X-Accel-Buffering", "no")
+	return &eventStream{ResponseWriter: w, control: http.NewResponseController(w)}
+}
+
+// Write relies on the SDK writing each event in one piece.
+func (e *eventStream) Write(p []byte) (int, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.finished {
+		return 0, http.ErrHandlerTimeout
+	}
+	if e.keepAlive != nil {
+		e.keepAlive.Reset(keepAliveInterval)
+	} else if e.Header().Get("Content-Type") == "text/event-stream" {
+		e.keepAlive = time.AfterFunc(keepAliveInterval, e.comment)
+	}
+	_ = e.control.SetWriteDeadline(time.Now().Add(writeTimeout)) // not every writer has deadlines
+	return e.ResponseWriter.Write(p)
+}
+
+func (e *eventStream) Flush() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.finished {
+		_ = e.control.Flush() // the next write reports a broken connection
+	}
+}
+
+func (e *eventStream) comment() {
+	if _, err := e.Write([]byte(":\n\n")); err == nil {
+		e.Flush()
+	}
+}
+
+func (e *eventStream) finish() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.finished = true
+	if e.keepAlive != nil {
+		e.keepAlive.Stop()
+	}
+}

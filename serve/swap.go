@@ -1,0 +1,99 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/lotse-mcp/lotse"
+)
+
+// ErrClosed is the error of [Server.Swap] on a server that has been closed.
+var ErrClosed = errors.New("the server is closed")
+
+// Swap makes reg answer all requests from now on, and tells the clients that
+// the lists have changed. It does not wait: calls that are running finish on
+// the old registry, which is closed after them. After an error, reg is still the caller's.
+func (s *Server) Swap(reg *lotse.Registry) error { return s.registries.swap(reg) }
+
+// A generation is one registry's time in service.
+type generation struct {
+	reg      *lotse.Registry
+	requests *tally
+	replaced chan struct{}
+}
+
+func newGeneration(reg *lotse.Registry) *generation {
+	return &generation{reg: reg, requests: newTally(), replaced: make(chan struct{})}
+}
+
+func (g *generation) retire(ctx context.Context) error {
+	g.requests.drain(ctx)
+	return g.reg.Close(ctx)
+}
+
+// registries holds the current generation and sees the earlier ones out.
+type registries struct {
+	mu      sync.RWMutex
+	current *generation
+	closed  bool
+
+	retiring    sync.WaitGroup
+	patience    context.Context
+	stopWaiting context.CancelFunc
+}
+
+func newRegistries(reg *lotse.Registry) *registries {
+	r := &registries{current: newGeneration(reg)}
+	r.patience, r.stopWaiting = context.WithCancel(context.Background())
+	return r
+}
+
+// borrow returns the current registry, which stays open until release is called.
+func (r *registries) borrow() (reg *lotse.Registry, release func(), err error) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if !r.current.requests.enter() {
+		return nil, nil, errShuttingDown
+	}
+	return r.current.reg, r.current.requests.leave, nil
+}
+
+// latest returns the current generation, for what is safe to read even after it has retired.
+func (r *registries) latest() *generation {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.current
+}
+
+func (r *registries) swap(reg *lotse.Registry) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return ErrClosed
+	}
+	old := r.current
+	if old.reg == reg {
+		return nil
+	}
+	r.current = newGeneration(reg)
+	close(old.replaced)
+	r.retiring.Go(func() {
+		if err := old.retire(r.patience); err != nil {
+			old.reg.Log().Error("closing the replaced registry", "error", err)
+		}
+	})
+	return nil
+}
+
+func (r *registries) close(ctx context.Context) error {
+	r.mu.Lock()
+	r.closed = true
+	r.mu.Unlock()
+
+	defer r.stopWaiting()
+	context.AfterFunc(ctx, r.stopWaiting)
+	err := r.latest().retire(ctx)
+	r.retiring.Wait()
+	return err
+}
