@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+)
+
+// arguments are those of a call as typed: some are JSON already, and the others await the tool's schema.
+type arguments struct {
+	exact map[string]json.RawMessage
+	text  map[string]string
+}
+
+// parseArguments reads key=value and key:=json pairs on top of a JSON object, which "-" takes from stdin.
+func parseArguments(object string, stdin io.Reader, pairs []string) (arguments, error) {
+	args := arguments{exact: map[string]json.RawMessage{}, text: map[string]string{}}
+	if object != "" {
+		data := []byte(object)
+		if object == "-" {
+			var err error
+			if data, err = io.ReadAll(stdin); err != nil {
+				return args, err
+			}
+		}
+		if json.Unmarshal(data, &args.exact) != nil || args.exact == nil {
+			return args, Usagef("--args takes a JSON object")
+		}
+	}
+	given := map[string]bool{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		key, isJSON := strings.CutSuffix(key, ":")
+		switch {
+		case !ok || key == "":
+			return args, Usagef("%q is neither key=value nor key:=json", pair)
+		case given[key]:
+			return args, Usagef("%s is given twice; write a list as %[1]s=a,b", key)
+		case !isJSON:
+			args.text[key] = value
+		case json.Valid([]byte(value)):
+			args.exact[key] = json.RawMessage(value)
+		default:
+			return args, Usagef("the value of %s:= is not JSON", key)
+		}
+		given[key] = true
+	}
+	return args, nil
+}
+
+func (a arguments) encode(input schema) json.RawMessage {
+	for key, text := range a.text {
+		a.exact[key] = input.property(key).encode(text)
+	}
+	return mustEncode(a.exact)
+}

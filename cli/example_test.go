@@ -1,0 +1,20 @@
+package cli_test
+
+import (
+	"context"
+
+	"github.com/lotse-mcp/lotse"
+	"github.com/lotse-mcp/lotse/cli"
+	"github.com/lotse-mcp/lotse/present"
+)
+
+// Built as "harbour", this program answers "harbour serve", "harbour tools" and "harbour call get_tide".
+func ExampleMain() {
+	type Tide struct {
+		Level int `json:"level"`
+	}
+	app := lotse.New("harbour", "1.0.0")
+	lotse.Query(app, "get_tide", "Read the tide gauge.", present.Of[Tide]("level"),
+		func(context.Context, lotse.None) (Tide, error) { return Tide{Level: 3}, nil })
+	cli.Main(app)
+}

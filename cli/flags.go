@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/lotse-mcp/lotse"
+	"github.com/lotse-mcp/lotse/serve"
+)
+
+// secretVariable has no flag, since other users of a machine can read a command line.
+const secretVariable = "LOTSE_SECRET"
+
+const variablesHelp = `--toolsets, --exclude-tools and --read-only also read MCP_TOOLSETS, MCP_EXCLUDE_TOOLS
+and MCP_READ_ONLY. Every other flag reads LOTSE_ and its name, as in LOTSE_TENANT.`
+
+// variableFor names the environment variable of a flag. The filters
+// have the names under which other MCP servers know them.
+func variableFor(flag string) string {
+	prefix := "LOTSE_"
+	if flag == "toolsets" || flag == "exclude-tools" || flag == "read-only" {
+		prefix = "MCP_"
+	}
+	return prefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// readVariables fills the flags that the command line left out. They still count as unchanged.
+func readVariables(flags *pflag.FlagSet) error {
+	var errs []error
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := variableFor(flag.Name)
+		value := os.Getenv(name)
+		if value == "" || flag.Changed || flag.Name == "help" {
+			return
+		}
+		if flag.Value.Set(value) != nil {
+			errs = append(errs, fmt.Errorf("%s=%q is not a valid %s", name, value, flag.Value.Type()))
+		}
+	})
+	return errors.Join(errs...)
+}
+
+// connectorFlags say how a connector is served.
+type connectorFlags struct {
+	*pflag.FlagSet
+	config   lotse.Config
+	exposure string
+	tenant   string
+}
+
+func newConnectorFlags() *connectorFlags {
+	f := &connectorFlags{FlagSet: pflag.NewFlagSet("connector", pflag.ContinueOnError)}
+	f.StringSliceVar(&f.config.Toolsets, "toolsets", nil, "offer only the toolsets with these `names`")
+	f.StringSliceVar(&f.config.ExcludeTools, "exclude-tools", nil, "leave out the tools with these `names`")
+	f.BoolVar(&f.config.ReadOnly, "read-only", false, "leave out every tool that writes")
+	f.StringVar(&f.exposure, "exposure", "", "`direct|search`: list every tool, or tools to search and call them (default by size)")
+	f.IntVar(&f.config.MaxResultBytes, "max-result-bytes", 0, "the budget of one answer in `bytes`, at least 1024 (default 16384)")
+	f.BoolVar(&f.config.OutputSchemas, "output-schemas", false, "list an output schema with each tool")
+	f.StringVar(&f.tenant, "tenant", "", "the `name` of the caller's tenant")
+	return f
+}
+
+func (f *connectorFlags) server(app *lotse.App) (*serve.Server, error) {
+	config := f.config
+	switch f.exposure {
+	case "", "auto":
+	case "direct":
+		config.Exposure = lotse.Direct
+	case "search":
+		config.Exposure = lotse.Search
+	default:
+		return nil, Usagef("the exposure is direct or search, not %q", f.exposure)
+	}
+	config.Toolsets, config.ExcludeTools = trimmed(config.Toolsets), trimmed(config.ExcludeTools)
+	if secret := os.Getenv(secretVariable); secret != "" {
+		config.Secret = []byte(secret)
+	}
+	reg, err := app.Freeze(config)
+	if err != nil {
+		return nil, err
+	}
+	return serve.New(reg, serve.Options{Caller: lotse.Caller{Tenant: f.tenant}}), nil
+}
+
+// trimmed allows for "a, b," in a host's configuration file.
+func trimmed(names []string) []string {
+	return strings.Fields(strings.Join(names, " "))
+}
+
+// firstGiven returns the name of a flag of the set that is on the command line, or "".
+func firstGiven(flags *pflag.FlagSet) string {
+	name := ""
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && name == "" {
+			name = flag.Name
+		}
+	})
+	return name
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lotse-mcp/lotse/client"
+	"github.com/lotse-mcp/lotse/serve"
+)
+
+// connectTimeout leaves a launcher such as npx the time to download its server.
+const connectTimeout = time.Minute
+
+const targetHelp = `TARGET is a connector (a folder with lotse.yaml, or the file), the URL of an MCP
+server, or "-- command..." last on the line to start one.`
+
+// target is the server that a client command talks to. At most one of
+// path, url and command is set; with none, it is the program's own app.
+type target struct {
+	program Program
+	flags   *connectorFlags
+	headers []string
+	legacy  bool
+
+	path, url string
+	command   []string
+}
+
+func (p Program) newTarget(cmd *cobra.Command) *target {
+	t := &target{program: p, flags: newConnectorFlags()}
+	cmd.Flags().AddFlagSet(t.flags.FlagSet)
+	cmd.Flags().BoolVar(&t.legacy, "legacy", false, "speak protocol 2025-11-25 even if the server knows a newer one")
+	if p.App == nil {
+		cmd.Flags().StringArrayVar(&t.headers, "header", nil, "send `'Name: value'` to a URL; may be repeated")
+		cmd.Long += "\n\n" + targetHelp
+	}
+	cmd.Long += "\n\n" + variablesHelp
+	return t
+}
+
+// take reads the target from the arguments and returns the others.
+func (t *target) take(cmd *cobra.Command, args []string) ([]string, error) {
+	switch dash := cmd.ArgsLenAtDash(); {
+	case t.program.App != nil:
+		return args, nil
+	case dash == len(args):
+		return nil, Usagef(`name a command after "--"`)
+	case dash >= 0:
+		args, t.command = args[:dash], args[dash:]
+	case len(args) == 0:
+		return nil, Usagef(`name a target: a connector, a URL, or "-- command..."`)
+	case strings.HasPrefix(args[0], "http://") || strings.HasPrefix(args[0], "https://"):
+		t.url, args = args[0], args[1:]
+	default:
+		t.path, args = args[0], args[1:]
+	}
+	// Ignoring --read-only in silence would be worse than refusing it.
+	if name := firstGiven(t.flags.FlagSet); name != "" && t.isForeign() {
+		return nil, Usagef("--%s applies to a connector; a URL or a command is configured where it is started", name)
+	}
+	if cmd.Flags().Changed("header") && t.url == "" {
+		return nil, Usagef("--header applies to a URL")
+	}
+	return args, nil
+}
+
+func (t *target) isForeign() bool { return t.url != "" || t.command != nil }
+
+// with connects, runs use, and leaves nothing running, even after an interrupt.
+func (t *target) with(ctx context.Context, opts client.Options, use func(context.Context, *client.Client) error) (err error) {
+	ctx, restoreSignals := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer restoreSignals()
+	context.AfterFunc(ctx, restoreSignals)
+
+	server, stop, err := t.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, stop()) }()
+
+	opening, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	opts.Legacy = t.legacy
+	c, err := client.Connect(opening, server, opts)
+	if err == nil {
+		defer c.Close()
+		err = use(ctx, c)
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("no MCP answer within %v", connectTimeout)
+	}
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return err
+}
+
+func (t *target) start(ctx context.Context) (_ client.Target, stop func() error, _ error) {
+	nothingToStop := func() error { return nil }
+	if t.command != nil {
+		return client.Command{Args: t.command, Stderr: os.Stderr}, nothingToStop, nil
+	}
+	if t.url != "" {
+		header, err := parseHeaders(t.headers)
+		return client.Endpoint{URL: t.url, Header: header}, nothingToStop, err
+	}
+
+	// A connector is reached through the real transport, so that what shows is what an agent gets.
+	server, err := t.program.server(t.path, t.flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	requests, toServer := io.Pipe()
+	fromServer, replies := io.Pipe()
+	served := make(chan error, 1)
+	go func() { served <- server.ServeStdio(ctx, requests, replies) }()
+	return client.Pipe{FromServer: fromServer, ToServer: toServer}, func() error { return <-served }, nil
+}
+
+// server readies the connector at path, or the program's own.
+func (p Program) server(path string, flags *connectorFlags) (*serve.Server, error) {
+	if p.App != nil {
+		return flags.server(p.App)
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, Usagef("there is no connector at %q", path)
+	}
+	app, err := p.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return flags.server(app)
+}
+
+func parseHeaders(lines []string) (http.Header, error) {
+	header := http.Header{}
+	for _, line := range lines {
+		name, value, ok := strings.Cut(line, ":")
+		if !ok || name == "" || strings.ContainsAny(name, " \t") {
+			// The line is not quoted: it is likely to hold a credential.
+			return nil, Usagef("a header is written as 'Name: value'")
+		}
+		header.Add(name, strings.TrimSpace(value))
+	}
+	return header, nil
+}
