@@ -37,8 +37,11 @@ func (e *Error) render(room int) string {
 	element("details", strings.Join(e.Details, "\n"))
 	element("recovery", e.Recovery)
 	element("available_actions", strings.Join(e.Tools, ", "))
-	if e.RetryAfter > 0 {
-		element("retry_after", strconv.Itoa(int(math.Ceil(e.RetryAfter.Seconds())))+" seconds")
+	switch seconds := int(math.Ceil(e.RetryAfter.Seconds())); {
+	case seconds == 1:
+		element("retry_after", "1 second")
+	case seconds > 1:
+		element("retry_after", strconv.Itoa(seconds)+" seconds")
 	}
 	b.WriteString("</tool_error>")
 	return b.String()

@@ -87,7 +87,7 @@ type Field struct {
 	// Fill lists the profiles that take the field as a parameter.
 	Fill []Profile
 
-	// A parameter is required unless it is Optional or has a Default.
+	// A parameter is required unless it is Optional, Nullable or has a Default.
 	Optional bool
 	Default  any
 	// Min and Max bound a number, a string's length or a list's length.
@@ -149,7 +149,7 @@ func (m *Model) With(fields ...*Field) *Model {
 }
 
 // Required reports whether a call must give the parameter.
-func (f *Field) Required() bool { return !f.Optional && f.Default == nil }
+func (f *Field) Required() bool { return !f.Optional && !f.Nullable && f.Default == nil }
 
 // Leaf returns the field itself, or the innermost item of a list or map.
 func (f *Field) Leaf() *Field {

@@ -44,7 +44,7 @@ func (m *Model) Params(profile Profile) *Model {
 		}
 		param := field.writable(nested)
 		param.Fill = nil
-		param.Optional = field.Optional || field.Nullable || profile != Create
+		param.Optional = field.Optional || profile != Create
 		if profile != Create {
 			param.Default = nil
 		}
@@ -83,7 +83,6 @@ func (m *Model) writable(done map[*Model]*Model) *Model {
 
 func (f *Field) writable(done map[*Model]*Model) *Field {
 	out := *f
-	out.Optional = f.Optional || f.Nullable
 	if f.Model != nil {
 		out.Model = f.Model.writable(done)
 	}

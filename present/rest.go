@@ -129,7 +129,7 @@ func (d *draft) shelveList(b *blob, at int) {
 // restAsText is the way on when a single key is longer than the budget.
 func restAsText(object []byte, rules []string, frame Frame) (Answer, error) {
 	d := newDraft(frame, dataOpening)
-	d.Rules = append(rules, "data: The remaining fields as JSON text, because one of their names is too long to show.")
+	d.Rules = slices.Concat(rules, []string{"data: The remaining fields as JSON text, because one of their names is too long to show."})
 	d.out = model.AppendString(d.out, string(object))
 	d.items = []item{{start: len(dataOpening), end: len(d.out)}}
 	return d.answer()
