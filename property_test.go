@@ -33,10 +33,10 @@ func (w *world) model(depth int, prefix string) (m *model.Model, show []string) 
 		field, inner := w.field(depth, prefix+name)
 		field.Name, field.Untrusted = name, w.oneIn(6)
 		m.Fields = append(m.Fields, field)
-		switch {
-		case i > 0 && w.oneIn(5):
+		switch fate := rapid.IntRange(1, 6).Draw(w.T, "fate"); {
+		case i > 0 && fate == 5:
 			field.Hidden = true
-		case i > 0 && w.oneIn(5):
+		case i > 0 && fate == 6:
 			w.unshown[field] = true
 		default:
 			if show = append(show, inner...); w.oneIn(5) {

@@ -2,6 +2,7 @@ package lotse_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -92,7 +93,7 @@ func TestFilesPastTheCapFollowThroughReadMore(t *testing.T) {
 	first := server.OK("tool", nil)
 	contains(t, first.Text, `{"type":"image/png","bytes":2097152}`, `"path":"files","shown":1,"total":3`, "pictures: not attached, because")
 	rest := server.Follow(first.Cuts[0].Next)
-	if got := append(first.Files, rest.Files...); len(got) != 3 || got[0].Data[0] != 1 || got[1].Data[0] != 2 || got[2].Data[0] != 4 {
+	if got := slices.Concat(first.Files, rest.Files); len(got) != 3 || got[0].Data[0] != 1 || got[1].Data[0] != 2 || got[2].Data[0] != 4 {
 		t.Errorf("got %d files, or in another order", len(got))
 	}
 }
