@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"crypto/rand"
+	"reflect"
 	"runtime/debug"
 	"slices"
 
@@ -64,7 +65,8 @@ func (s *Server) dispatch(sdk mcp.MethodHandler) mcp.MethodHandler {
 
 func (s *Server) originOf(req mcp.Request) origin {
 	from := origin{caller: s.opts.Caller}
-	if params := req.GetParams(); params != nil {
+	// Absent parameters may come as a nil pointer, whose methods panic.
+	if params := req.GetParams(); params != nil && !reflect.ValueOf(params).IsNil() {
 		version, _ := params.GetMeta()[mcp.MetaKeyProtocolVersion].(string)
 		from.modern = version >= firstModernVersion
 	}

@@ -57,6 +57,21 @@ func TestBadLinesAreAnsweredAndSurvived(t *testing.T) {
 	}
 }
 
+func TestRequestsWithoutParams(t *testing.T) {
+	stdio := newServer(t, serve.Options{}).stdio()
+	for _, params := range []string{"", `,"params":null`, `,"params":{}`} {
+		ask := func(method string) wire.Message {
+			return stdio.Ask(`{"jsonrpc":"2.0","id":1,"method":"` + method + `"` + params + `}`)
+		}
+		for _, method := range []string{"ping", "tools/list", "prompts/list", "resources/list", "resources/templates/list"} {
+			ask(method).Want(t, `"result"`)
+		}
+		for _, method := range []string{"tools/call", "prompts/get", "resources/read", "completion/complete", "subscriptions/listen", "server/discover"} {
+			ask(method).Want(t, `"error"`).Lack(t, "-32603")
+		}
+	}
+}
+
 func TestHugeLineIsRefusedInBoundedMemory(t *testing.T) {
 	stdio := newServer(t, serve.Options{}).stdio()
 	megabyte := bytes.Repeat([]byte("x"), 1<<20)
