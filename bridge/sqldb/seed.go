@@ -1,0 +1,81 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+func (f *sqliteFile) ready(ctx context.Context) error {
+	f.seeding.Lock()
+	defer f.seeding.Unlock()
+	_, err := os.Stat(f.path)
+	switch {
+	case err == nil:
+		return nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return unavailable("The database file cannot be opened.", err)
+	case f.seed == nil:
+		return unavailable("The database file does not exist.", err)
+	}
+	if err = f.create(ctx); err != nil && ctx.Err() == nil {
+		return unavailable("The database could not be made from its seed script.", fmt.Errorf("seeding %s: %w", f.path, err))
+	}
+	return err
+}
+
+// create builds the database under another name and then links it into place.
+// So nobody sees half of it, and unlike a rename, the link never replaces a
+// database that another process made in the meantime.
+func (f *sqliteFile) create(ctx context.Context) error {
+	script, err := f.seed()
+	if err != nil {
+		return err
+	}
+	dir := filepath.Dir(f.path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(dir, "."+filepath.Base(f.path)+".seed-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(runScript(ctx, draft.Name(), script), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(draft.Name(), f.path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+func runScript(ctx context.Context, path, script string) (err error) {
+	// A draft needs no protection against a crash, which makes each statement cheap.
+	db, err := sql.Open("sqlite", sqliteURI(path, "mode=rw&_pragma=journal_mode(memory)&_pragma=synchronous(off)"))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	db.SetMaxOpenConns(1)
+	if _, err := db.ExecContext(ctx, script); err != nil {
+		return err
+	}
+	if _, err := db.ExecContext(ctx, "BEGIN; COMMIT"); err != nil {
+		return fmt.Errorf("the script leaves a transaction open: %w", err)
+	}
+	// Checked at the end, because a script may fill its tables in any order.
+	var table string
+	err = db.QueryRowContext(ctx, `SELECT "table" FROM pragma_foreign_key_check`).Scan(&table)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	if err == nil {
+		err = fmt.Errorf("a row of %s refers to one that does not exist", table)
+	}
+	return err
+}
