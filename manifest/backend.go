@@ -1,0 +1,120 @@
+package manifest
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse"
+	"github.com/lotse-mcp/lotse/fault"
+	"github.com/lotse-mcp/lotse/model"
+	"github.com/lotse-mcp/lotse/present"
+)
+
+// backends lists the kinds of software that a manifest can reach. A new kind is
+// an entry here, its keys in [Source] and [Tool], and a file named for it.
+var backends = []*backend{sqlBackend}
+
+var verbs = []lotse.Verb{lotse.VerbQuery, lotse.VerbMutation, lotse.VerbAction}
+
+type backend struct {
+	// sourceKey and toolKey select the backend, and name it in mistakes.
+	sourceKey, toolKey string
+	hasSource          func(*Source) bool
+	hasTool            func(*Tool) bool
+	// open sets a source up without reaching it. It reads variables with
+	// builder.expand and hands credentials to App.Redact. It is not called offline.
+	open func(*builder, *Source) any
+	// connect checks a tool. opened is what open returned, or nil if the tool will never run.
+	connect func(b *builder, t *toolPlan, opened any) work
+}
+
+type source struct {
+	backend *backend // nil after a mistake
+	opened  any
+}
+
+// toolPlan is a tool that lacks only its handler.
+type toolPlan struct {
+	lotse.Tool
+	declared   *Tool
+	sourceName string
+	presenters []*present.Presenter // Returns and the views
+	profile    model.Profile
+	// paramsUnknown is set after a mistake in the profile, which is then the only one to report.
+	paramsUnknown bool
+}
+
+// work is what a backend does for one tool.
+type work struct {
+	handler    lotse.Handler // nil after a mistake
+	target     string
+	usesTenant bool
+}
+
+// choose returns the one backend whose key a declaration has.
+func (b *builder) choose(place, what string, has func(*backend) (key string, given bool)) *backend {
+	var keys []string
+	var chosen []*backend
+	for _, kind := range backends {
+		key, given := has(kind)
+		if keys = append(keys, key); given {
+			chosen = append(chosen, kind)
+		}
+	}
+	if len(chosen) != 1 {
+		b.mistakef(place, "%s needs exactly one of these keys: %s", what, strings.Join(keys, ", "))
+		return nil
+	}
+	return chosen[0]
+}
+
+func (b *builder) addSource(name string, declared *Source) {
+	var s source
+	s.backend = b.choose(declared.place(), "source "+name, func(kind *backend) (string, bool) { return kind.sourceKey, kind.hasSource(declared) })
+	if s.backend != nil && !b.options.Offline {
+		s.opened = s.backend.open(b, declared)
+	}
+	b.sources[name] = s
+}
+
+func (b *builder) connect(t *toolPlan) work {
+	kind := b.choose(t.Place, "tool "+t.Name, func(kind *backend) (string, bool) { return kind.toolKey, kind.hasTool(t.declared) })
+	if kind == nil {
+		return work{}
+	}
+	fitting := maps.Clone(b.sources)
+	maps.DeleteFunc(fitting, func(_ string, s source) bool { return s.backend != kind && s.backend != nil })
+	var s source
+	switch names := slices.Sorted(maps.Keys(fitting)); {
+	case t.sourceName != "":
+		s, _ = find(b, t.declared.placeOf("source"), kind.sourceKey+" source", t.sourceName, fitting)
+	case len(names) == 1:
+		s = fitting[names[0]]
+	case len(names) == 0:
+		b.mistakef(t.Place, "tool %s needs a source with the key %s", t.Name, kind.sourceKey)
+	default:
+		b.mistakef(t.Place, "tool %s must name its source: %s", t.Name, strings.Join(names, " or "))
+	}
+	return kind.connect(b, t, s.opened)
+}
+
+// notFound returns the maker of the error for a call whose source has nothing
+// for its arguments. It blames an ID only where no other can be the wrong one.
+func (t *toolPlan) notFound() func(model.Args) error {
+	params := t.Params.Fields
+	if t.profile == model.Update {
+		params = params[:1] // the others are new values
+	}
+	return func(args model.Args) error {
+		ids := slices.DeleteFunc(slices.Clone(params), func(p *model.Field) bool { return p.ID == "" || args[p.Name] == nil })
+		err := fault.New("NotFound", "Nothing matches these arguments.")
+		switch len(ids) {
+		case 0:
+			return err
+		case 1:
+			return fault.NotFound(ids[0].ID, args[ids[0].Name])
+		}
+		return err.WithRecovery("Take each ID from an earlier answer, and check that they belong together.")
+	}
+}

@@ -1,0 +1,76 @@
+package manifest
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// cacheVariable has a value even when it is not set: Lotse's folder in the user's cache.
+const cacheVariable = "LOTSE_CACHE_DIR"
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	// secretName catches a credential in a place where no backend expects one.
+	secretName = regexp.MustCompile(`(?i)(^|_)(token|secret|password|passwd|key)$`)
+)
+
+// expand replaces ${NAME} and ${NAME:-default}, and $${ with ${. A default may
+// hold variables; a variable's value is never expanded again. Empty counts as not set.
+func (b *builder) expand(place, text string) string {
+	before, rest, found := strings.Cut(text, "${")
+	if !found {
+		return text
+	}
+	if literal, escaped := strings.CutSuffix(before, "$"); escaped {
+		return literal + "${" + b.expand(place, rest)
+	}
+	inner, after, closed := cutAtClosingBrace(rest)
+	name, fallback, hasFallback := strings.Cut(inner, ":-")
+	if !closed || !variableName.MatchString(name) {
+		b.mistakef(place, "a variable is written ${NAME} or ${NAME:-default}")
+		return text
+	}
+	value := b.variable(name)
+	switch {
+	case value != "" && secretName.MatchString(name):
+		b.app.Redact(value)
+	case value != "":
+	case hasFallback:
+		value = b.expand(place, fallback)
+	default:
+		b.mistakef(place, "the environment variable %s is not set", name)
+		value = "${" + name + "}"
+	}
+	return before + value + b.expand(place, after)
+}
+
+func cutAtClosingBrace(text string) (inner, after string, closed bool) {
+	depth := 0
+	for i, r := range text {
+		switch {
+		case r == '{':
+			depth++
+		case r == '}' && depth == 0:
+			return text[:i], text[i+1:], true
+		case r == '}':
+			depth--
+		}
+	}
+	return text, "", false
+}
+
+func (b *builder) variable(name string) string {
+	lookup := b.options.LookupEnv
+	if lookup == nil {
+		lookup = os.LookupEnv
+	}
+	value, _ := lookup(name)
+	if value == "" && name == cacheVariable {
+		if cache, err := os.UserCacheDir(); err == nil {
+			return filepath.Join(cache, "lotse")
+		}
+	}
+	return value
+}

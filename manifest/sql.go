@@ -1,0 +1,210 @@
+package manifest
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/bridge/sqldb"
+	"github.com/lotse-mcp/lotse/internal/spell"
+	"github.com/lotse-mcp/lotse/model"
+)
+
+// SQLSource is a database.
+type SQLSource struct {
+	// The path of an SQLite database file.
+	SQLite string `key:"sqlite"`
+	// A script within the manifest's folder that makes the database if its file is missing.
+	Seed string `key:"seed"`
+}
+
+// SQL is the statements of one tool. They run in one transaction.
+type SQL struct {
+	Origin
+	// Errors to raise, checked in order before anything else runs.
+	Refuse []Refusal `key:"refuse"`
+	// Writes to run before the main statement, whatever they change.
+	Before []string `key:"before"`
+	// The main statement. Unless the tool is a list, it must find or change a row.
+	Run string `key:"run,required,short"`
+	// Writes to run after the main statement, whatever they change.
+	After []string `key:"after"`
+	// A SELECT that gives a write's answer, in place of RETURNING.
+	Answer string `key:"answer"`
+	// Whether a write that changes no row is a success.
+	AllowUnchanged bool `key:"allow_unchanged"`
+	// Result columns that order a list and together are unique, each as "name" or "name desc".
+	Key []string `key:"key"`
+	// Whether to count the whole list for each page.
+	Total bool `key:"total"`
+}
+
+// Refusal is a business error that a tool raises when a SELECT finds a row.
+type Refusal struct {
+	Origin
+	// A stable name in PascalCase, such as AlreadyPaid.
+	Code string `key:"code,required"`
+	// The SELECT.
+	When string `key:"when,required"`
+	// What is wrong. {name} stands for an argument, or for a column that the tool shows unmasked.
+	Message string `key:"message,required"`
+	// What to do next, with the same placeholders.
+	Recovery string `key:"recovery"`
+	// Full names of tools that may help.
+	Tools []string `key:"tools"`
+}
+
+// Statement parameters that no argument can set.
+const (
+	tenantParam = "caller.tenant"
+	callerParam = "caller.id"
+	givenPrefix = "given." // whether the call set or cleared the parameter that follows
+)
+
+var sqlBackend = &backend{
+	sourceKey: "sqlite", toolKey: "sql",
+	hasSource: func(s *Source) bool { return s.SQLite != "" },
+	hasTool:   func(t *Tool) bool { return t.SQL != nil },
+	open:      openSQL,
+	connect:   connectSQL,
+}
+
+func openSQL(b *builder, s *Source) any {
+	path := b.expand(s.placeOf("sqlite"), s.SQLite)
+	if path == ":memory:" || strings.HasPrefix(path, "file:") || strings.HasPrefix(path, "~") || strings.Contains(path, "://") {
+		b.mistakef(s.placeOf("sqlite"), "sqlite takes the plain path of a file; for the home folder, write ${HOME}")
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(b.folder.absolute, path)
+	}
+	var seed func() (string, error)
+	if s.Seed != "" {
+		seed = seedFrom(b, s.placeOf("seed"), b.expand(s.placeOf("seed"), s.Seed))
+	}
+	db := sqldb.SQLite(path, seed)
+	b.app.OnClose(db.Close)
+	return db
+}
+
+// seedFrom reads the script only if it is needed, which is at most once.
+func seedFrom(b *builder, place, name string) func() (string, error) {
+	folder := b.folder
+	if err := folder.check(name, MaxSeedBytes); err != nil {
+		b.mistakef(place, "cannot read the seed: %v", err)
+	}
+	return func() (string, error) {
+		data, err := folder.read(name, MaxSeedBytes)
+		if err == nil {
+			data, err = decodeText(folder.show(name), data)
+		}
+		return string(data), err
+	}
+}
+
+// sqlChecker checks the statements of one tool against its declaration.
+type sqlChecker struct {
+	*builder
+	tool *toolPlan
+	used []string // the statements' parameters
+	// unread is set once a statement could not be parsed, and its parameters are unknown.
+	unread bool
+}
+
+func connectSQL(b *builder, t *toolPlan, opened any) work {
+	declared, c := t.declared.SQL, &sqlChecker{builder: b, tool: t}
+	h := &sqlHandler{params: t.Params, place: t.Place, writes: t.Verb.Writes(), list: t.List, allowUnchanged: declared.AllowUnchanged}
+	h.db, _ = opened.(*sqldb.DB)
+	h.answers, h.notFound = newRowShape(t.presenters), t.notFound()
+	for i := range declared.Refuse {
+		h.refusals = append(h.refusals, c.refusal(&declared.Refuse[i]))
+	}
+	for _, text := range declared.Before {
+		h.before = append(h.before, c.statement(declared.placeOf("before"), text, true))
+	}
+	h.main = c.statement(declared.placeOf("run"), declared.Run, h.writes)
+	for _, text := range declared.After {
+		h.after = append(h.after, c.statement(declared.placeOf("after"), text, true))
+	}
+	if declared.Answer != "" {
+		h.answer = c.statement(declared.placeOf("answer"), declared.Answer, false)
+	}
+	c.checkKeys(declared)
+	if c.unread {
+		return work{}
+	}
+	c.checkAllUsed(declared.place())
+	if t.List && !h.writes && !h.main.Writes() {
+		var err error
+		if h.listing, err = sqldb.NewListing(h.main, sqldb.Paging{Key: declared.Key, Total: declared.Total}); err != nil {
+			b.mistakef(declared.placeOf("run"), "tool %s: %v", t.Name, err)
+		}
+	}
+	return work{handler: h.handle, target: strings.TrimSpace(declared.Run), usesTenant: slices.Contains(c.used, tenantParam)}
+}
+
+func (c *sqlChecker) statement(place, text string, writes bool) *sqldb.Statement {
+	st, err := sqldb.Parse(text)
+	switch {
+	case err != nil:
+		c.mistakef(place, "tool %s: %v", c.tool.Name, err)
+		c.unread = true
+		return nil
+	case st.Writes() == writes || !slices.Contains(verbs, c.tool.Verb):
+	case writes:
+		c.mistakef(place, "tool %s needs an INSERT, UPDATE or DELETE here; a tool that only reads has the verb query", c.tool.Name)
+	default:
+		c.mistakef(place, "tool %s needs a SELECT here; only a mutation or an action writes, under run, before or after", c.tool.Name)
+	}
+	supplied := []string{tenantParam, callerParam}
+	for _, name := range c.tool.Params.Names() {
+		if name != model.ClearParam || c.tool.profile != model.Update {
+			supplied = append(supplied, name, givenPrefix+name)
+		}
+	}
+	for _, name := range st.Params() {
+		if !slices.Contains(supplied, name) && !c.tool.paramsUnknown {
+			c.mistakef(place, "tool %s uses :%s, which nothing supplies. %s", c.tool.Name, name, spell.Hint(name, supplied))
+		}
+		c.used = append(c.used, name)
+	}
+	return st
+}
+
+func (c *sqlChecker) checkKeys(declared *SQL) {
+	t, writes := c.tool, c.tool.Verb.Writes()
+	for _, rule := range []struct {
+		broken      bool
+		key, onlyIn string
+	}{
+		{declared.Before != nil && !writes, "before", "a write"},
+		{declared.After != nil && !writes, "after", "a write"},
+		{declared.Answer != "" && (!writes || t.Returns == nil), "answer", "a write that returns something"},
+		{declared.AllowUnchanged && (!writes || t.Returns != nil && declared.Answer == ""), "allow_unchanged", "a write that has an answer or returns nothing"},
+		{declared.Key != nil && (writes || !t.List), "key", "a query with list: true"},
+		{declared.Total && (writes || !t.List), "total", "a query with list: true"},
+	} {
+		if rule.broken && slices.Contains(verbs, t.Verb) {
+			c.mistakef(declared.placeOf(rule.key), "tool %s has %s, which is only for %s", t.Name, rule.key, rule.onlyIn)
+		}
+	}
+}
+
+// checkAllUsed reports parameters that would be accepted and then ignored.
+func (c *sqlChecker) checkAllUsed(place string) {
+	var clearable []string
+	if clearing := c.tool.Params.Field(model.ClearParam); clearing != nil && c.tool.profile == model.Update {
+		clearable = clearing.Leaf().Enum
+	}
+	for _, param := range c.tool.Params.Fields {
+		name := param.Name
+		switch {
+		case name == model.ClearParam && clearable != nil:
+		case strings.HasPrefix(name, "caller.") || strings.HasPrefix(name, givenPrefix):
+			c.mistakef(param.Place, "tool %s has the parameter %s, a name that no argument may set", c.tool.Name, name)
+		case !slices.Contains(c.used, name):
+			c.mistakef(place, "tool %s takes %s, but no statement uses :%[2]s", c.tool.Name, name)
+		case slices.Contains(clearable, name) && !slices.Contains(c.used, givenPrefix+name):
+			c.mistakef(place, "tool %s cannot tell clearing %s from leaving it; write %[2]s = iif(:given.%[2]s, :%[2]s, %[2]s)", c.tool.Name, name)
+		}
+	}
+}
