@@ -57,7 +57,7 @@ func newConnectorFlags() *connectorFlags {
 	f.StringSliceVar(&f.config.Toolsets, "toolsets", nil, "offer only the toolsets with these `names`")
 	f.StringSliceVar(&f.config.ExcludeTools, "exclude-tools", nil, "leave out the tools with these `names`")
 	f.BoolVar(&f.config.ReadOnly, "read-only", false, "leave out every tool that writes")
-	f.StringVar(&f.exposure, "exposure", "", "`direct|search`: list every tool, or tools to search and call them (default by size)")
+	f.StringVar(&f.exposure, "exposure", "", "the `mode`: direct lists every tool, search lists tools to find and call them (default by size)")
 	f.IntVar(&f.config.MaxResultBytes, "max-result-bytes", 0, "the budget of one answer in `bytes`, at least 1024 (default 16384)")
 	f.BoolVar(&f.config.OutputSchemas, "output-schemas", false, "list an output schema with each tool")
 	f.StringVar(&f.tenant, "tenant", "", "the `name` of the caller's tenant")

@@ -33,6 +33,8 @@ type message struct {
 
 func (m *message) isCall() bool { return m.Method != "" && m.ID != nil }
 
+func (m *message) isResponse() bool { return m.Method == "" && (m.Result != nil || m.Error != nil) }
+
 // cancelledID returns the ID that a cancellation names, as it was sent.
 func (m *message) cancelledID() string {
 	var params struct {
@@ -56,12 +58,12 @@ func parseMessage(data []byte, shape *outline) (*message, *jsonrpc.Error) {
 	}
 	var m message
 	if err := json.Unmarshal(data, &m, lenient); err != nil {
-		return nil, whyUnreadable(data, err) //nolint:nilerr // the second result is the error
+		return nil, whyUnreadable(data, err)
 	}
 	switch {
 	case m.Version != "2.0":
 		return nil, invalidRequest(`The message is not JSON-RPC: "jsonrpc" must be "2.0".`)
-	case m.Method == "" && (m.Result != nil || m.Error != nil):
+	case m.isResponse():
 		return &m, nil
 	case m.Method == "":
 		return nil, invalidRequest(`The message has no "method".`)

@@ -1,0 +1,14 @@
+// Command lotse serves connectors over the Model Context Protocol and talks to any MCP server.
+package main
+
+import (
+	"github.com/lotse-mcp/lotse"
+	"github.com/lotse-mcp/lotse/cli"
+	"github.com/lotse-mcp/lotse/manifest"
+)
+
+func main() {
+	cli.Program{Load: load}.Main()
+}
+
+func load(path string) (*lotse.App, error) { return manifest.Load(path, manifest.Options{}) }
