@@ -24,7 +24,7 @@ func (c *invocation) decode(ctx context.Context) error {
 		}
 		delete(args, name)
 	}
-	if c.canonicalArgs, err = model.AppendJSON(nil, args); err != nil {
+	if c.canonicalArgs, err = model.AppendJSON(nil, model.Canonical(model.Record(args))); err != nil {
 		return err
 	}
 	if err := c.choosePresenter(); err != nil {

@@ -36,10 +36,11 @@ func (c *invocation) confirm(ctx context.Context) (*Question, error) {
 // questionText shows values as JSON, so that the agent's text cannot pass for the server's.
 func (c *invocation) questionText() string {
 	shown := func(name string) string {
-		if c.tool.params.Field(name).Conceals() {
+		value := conceal(c.tool.params.Field(name), c.args[name])
+		if value == model.Masked {
 			return model.Masked
 		}
-		return jsonText(c.args[name])
+		return jsonText(value)
 	}
 	var b strings.Builder
 	b.WriteString(fillIn(c.tool.confirm, shown) + "\n\nTool: " + c.tool.Name)
@@ -49,4 +50,31 @@ func (c *invocation) questionText() string {
 		}
 	}
 	return b.String()
+}
+
+// conceal masks the hidden and masked parts of an argument, and leaves the rest for the person to judge.
+func conceal(field *model.Field, value any) any {
+	if value == nil || !field.Conceals() {
+		return value
+	}
+	if field.Hidden || field.Mask != "" {
+		return model.Masked
+	}
+	if items, ok := value.([]any); ok {
+		out := make([]any, len(items))
+		for i, item := range items {
+			out[i] = conceal(field.Items, item)
+		}
+		return out
+	}
+	record, _ := value.(model.Record)
+	out := make(model.Record, len(record))
+	for name, item := range record {
+		inner := field.Items
+		if inner == nil {
+			inner = field.Model.Field(name)
+		}
+		out[name] = conceal(inner, item)
+	}
+	return out
 }

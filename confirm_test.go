@@ -7,6 +7,7 @@ import (
 
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/lotsetest"
+	"github.com/lotse-mcp/lotse/model"
 )
 
 func TestAWriteWaitsForAPersonsConsent(t *testing.T) {
@@ -62,4 +63,19 @@ func TestAConfirmationIsGoodOnceForOneCall(t *testing.T) {
 		equal(t, call("a", "INV-1", once).Code, "InvalidConfirmation")
 		equal(t, b.writes, 1)
 	})
+}
+
+func TestTheQuestionMasksOnlyWhatIsConcealed(t *testing.T) {
+	type Transfer struct {
+		Amount int    `json:"amount"`
+		IBAN   string `json:"iban" mask:"full"`
+	}
+	type Batch struct {
+		Transfers []Transfer `json:"transfers"`
+	}
+	var asked string
+	serveOne(t, lotse.Tool{Verb: lotse.VerbMutation, Params: model.Of[Batch](), Handler: returning(nil)}, lotse.Confirm("Pay?")).
+		WithPerson(func(question string) bool { asked = question; return true }).
+		OK("tool", Args{"transfers": []any{Args{"amount": 5000, "iban": secret}}})
+	contains(t, asked, `transfers: [{"amount":5000,"iban":"[masked]"}]`)
 }

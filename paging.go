@@ -94,13 +94,17 @@ func (c *invocation) listing(result any) (present.Listing, error) {
 
 func (c *invocation) nextPage(page sourcePage, passed, length int) present.Action {
 	next := walk{Cursor: c.walk.Cursor}
-	switch {
-	case passed == length:
-		next.Token = page.next
-	case page.after != nil:
-		next.Token = page.after(passed - 1)
-	default:
+	token := page.next
+	if passed < length {
+		if token = ""; page.after != nil {
+			token = page.after(passed - 1)
+		}
+	}
+	// Either of these tokens would fetch items that were already shown.
+	if token == "" || token == c.walk.Token {
 		next.skip = passed
+	} else {
+		next.Token = token
 	}
 	args := c.tool.params.Encode(c.args)
 	maps.Copy(args, c.controls)

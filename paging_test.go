@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,7 +23,7 @@ func TestAPageSaysWhatIsLeftAndHowToGetIt(t *testing.T) {
 	equal(t, first.Rules, []string{
 		"total: Integer cents.",
 		"This is a summary. billing_get_invoice also shows notes, iban, customer.",
-		"actions: The first 5 of 50. The other items take the same calls.",
+		"actions: The first 5 of 50. Other items in the same state take the same calls.",
 	})
 	contains(t, server.Follow(*first.Page.Next).Text, `"page":{"shown":30,"total":80,"has_more":false}`)
 }
@@ -137,4 +138,29 @@ func TestAListThatShrankSaysSo(t *testing.T) {
 func TestFiltersTooLongToRepeatAreRefused(t *testing.T) {
 	result := lotsetest.New(t, newBooks().app()).Fails("InvalidArguments", "billing_list_invoices", Args{"iban": strings.Repeat("x", 5000)})
 	contains(t, result.Message, "may take 4096")
+}
+
+func TestACursorSurvivesAClientThatRewritesNumbers(t *testing.T) {
+	params := &model.Model{Fields: []*model.Field{{Name: "below", Type: model.Number}}}
+	server := serveOne(t, lotse.Tool{Params: params, Returns: summary.Presenter(), List: true, Handler: returning(newBooks().invoices)})
+	next := server.CallJSON("tool", `{"below":"9.90"}`).Page.Next
+	next.Arguments["below"] = 9.9
+	server.Follow(*next)
+}
+
+func TestAnEmptyKeyDoesNotStartTheListAgain(t *testing.T) {
+	keys := []string{"", "a", "b"}
+	handler := func(_ context.Context, call *lotse.Call) (any, error) {
+		rest := keys
+		if call.At.Token != "" {
+			rest = keys[slices.Index(keys, call.At.Token)+1:]
+		}
+		page := lotse.Page[Invoice]{After: func(i int) string { return rest[i] }}
+		for _, key := range rest {
+			page.Items = append(page.Items, Invoice{ID: key})
+		}
+		return page, nil
+	}
+	server := serveOne(t, lotse.Tool{Returns: summary.Limit(1).Presenter(), List: true, Handler: handler})
+	equal(t, server.Follow(*server.OK("tool", nil).Page.Next).Items()[0]["id"], any("a"))
 }

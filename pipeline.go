@@ -124,7 +124,11 @@ func (c *invocation) run(ctx context.Context, done chan<- outcome) {
 		c.registry.calls.leave()
 		done <- o
 	}()
-	err = c.stages(ctx, &o, &held)
+	// Steered here, where a panic is caught: an error's methods are the handler's code too.
+	if failure := c.stages(ctx, &o, &held); failure != nil {
+		o.failure = c.steer(ctx, failure)
+	}
+	err = nil
 }
 
 func (c *invocation) stages(ctx context.Context, o *outcome, held *claim) (err error) {

@@ -101,8 +101,8 @@ func (r *Registry) Prompt(ctx context.Context, caller Caller, name string, argum
 // rulesThenData lays an answer out for reading from the top.
 func rulesThenData(body []byte) string {
 	var answer struct {
-		Rules                        []string
-		Data, Page, Cut, Actions, UI json.RawMessage
+		Rules                               []string
+		Hints, Data, Page, Cut, Actions, UI json.RawMessage
 	}
 	_ = json.Unmarshal(body, &answer) // the presenter wrote it
 	var b strings.Builder
@@ -114,6 +114,7 @@ func rulesThenData(body []byte) string {
 			b.WriteString("\n\n" + title + ":\n" + string(text))
 		}
 	}
+	section("Hints", answer.Hints)
 	section("Data", answer.Data)
 	section("Page", answer.Page)
 	section("Cut", answer.Cut)

@@ -1,11 +1,14 @@
 package lotse_test
 
 import (
+	"context"
+	"strings"
 	"testing"
 
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/lotsetest"
 	"github.com/lotse-mcp/lotse/model"
+	"github.com/lotse-mcp/lotse/present"
 )
 
 func booksWithDocuments(t *testing.T) *lotsetest.Server {
@@ -74,4 +77,17 @@ func TestCompletionOffersEnumValuesAndListedIDs(t *testing.T) {
 	equal(t, statuses, lotse.Completion{Values: []string{"paid"}})
 	ids, _ := registry.CompleteResource(t.Context(), local, "books://invoices/{id}", "id", "inv-5")
 	equal(t, ids, lotse.Completion{Values: []string{"INV-5", "INV-50"}, HasMore: true})
+}
+
+func TestAPromptShowsTheHintsThatItsCutPointsInto(t *testing.T) {
+	long := strings.Repeat("word ", 200)
+	out := present.Of[Invoice]("id").Limit(1).Rules(long).Chart(present.Chart{Kind: present.Table}).
+		Next(func(Invoice) []present.Action { return []present.Action{{Tool: "tool", Why: long}} })
+	app := appOf(lotse.Tool{
+		Params: model.Of[InvoiceRef](), Returns: out.Presenter(), List: true, Handler: returning([]Invoice{{ID: long}, {}}),
+	}, lotse.MaxResultBytes(1024))
+	app.Prompt(lotse.Prompt{Name: "review", Text: "Review.", From: "tool", With: Args{"id": long[:200]}})
+	content, err := lotsetest.New(t, app).Registry.Prompt(context.Background(), lotse.Caller{}, "review", nil)
+	equal(t, err, nil)
+	contains(t, content.Text, `"path":"hints`, "Hints:")
 }

@@ -2,6 +2,7 @@ package lotse_test
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -112,4 +113,22 @@ func TestEndlessDataIsRefused(t *testing.T) {
 	result := serveOne(t, lotse.Tool{Verb: lotse.VerbAction, Returns: detail.Presenter(), Handler: returning(Invoice{Notes: &huge})}).
 		Fails("ResultTooLarge", "tool", nil)
 	equal(t, result.Applied, "yes")
+}
+
+func TestAPageOfARestDoesNotCopyAllThatFollows(t *testing.T) {
+	type Series struct {
+		Points []int `json:"points"`
+	}
+	const points = 500_000
+	series := Series{make([]int, points)}
+	server := serveOne(t, lotse.Tool{Returns: present.Of[Series]("*").Presenter(), Handler: returning(series)}, lotse.MaxResultBytes(1024))
+	cut := server.OK("tool", nil).Cuts[0]
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	page := server.Follow(cut.Next).Page
+	runtime.ReadMemStats(&after)
+	equal(t, *page.Total, points-cut.Shown)
+	if used := after.TotalAlloc - before.TotalAlloc; used > 4<<20 {
+		t.Errorf("a page of 1 KiB allocated %d bytes", used)
+	}
 }

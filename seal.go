@@ -17,7 +17,7 @@ type purpose string
 
 const (
 	forList    purpose = "list/1"
-	forRest    purpose = "rest/1"
+	forRest    purpose = "rest/2"
 	forClaim   purpose = "claim/1"
 	forRepeat  purpose = "repeat/1"
 	forConfirm purpose = "confirm/1"

@@ -1,6 +1,7 @@
 package lotse
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -36,7 +37,11 @@ func (c *invocation) steer(ctx context.Context, err error) *fault.Error {
 		e = e.WithDetails("Reference for the operator: " + reference)
 	}
 	if c.tool != nil && c.tool.Verb.Writes() {
-		e.Applied = furthest(c.effect.soFar(), e.Applied)
+		applied := furthest(c.effect.soFar(), e.Applied)
+		if applied == fault.AppliedYes && e.Applied != applied {
+			e.Recovery, e.IDKind = "", "" // they assume that the call can be made again
+		}
+		e.Applied = applied
 	} else {
 		e.Applied = ""
 	}
@@ -81,16 +86,16 @@ func (c *invocation) recovery(e *fault.Error) (line string, tools []string) {
 	}
 	line = c.view.reword(e.Recovery)
 	if line == "" && e.IDKind != "" {
+		line = "Use an ID from an earlier answer, or ask the user for one."
 		if sources := c.view.referAll(c.view.graph().best(e.IDKind, 3)); len(sources) > 0 {
-			return "Take an ID from " + strings.Join(sources, " or ") + ".", sources
+			line, tools = "Take an ID from "+strings.Join(sources, " or ")+".", sources
 		}
-		return "Use an ID from an earlier answer, or ask the user for one.", tools
 	}
 	switch {
 	case e.Code == CodeDuplicate:
 		return line, tools
 	case e.Applied == fault.AppliedYes:
-		return "The write happened: do not repeat it. Read the current state with a query.", tools
+		return "The write happened: do not repeat it. " + cmp.Or(line, "Read the current state with a query."), tools
 	case e.Applied == fault.AppliedUnknown:
 		return strings.TrimSpace("The write may have happened: check with a query before you repeat it. " + line), tools
 	case line != "":

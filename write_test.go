@@ -13,6 +13,7 @@ import (
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/fault"
 	"github.com/lotse-mcp/lotse/lotsetest"
+	"github.com/lotse-mcp/lotse/model"
 )
 
 func repeatToken(t *testing.T, duplicate lotsetest.Result) string {
@@ -148,4 +149,30 @@ func TestAnUpdateTellsSettingFromClearingFromKeeping(t *testing.T) {
 	server.Fails("InvalidArguments", "billing_update_invoice", Args{"id": "#2", "clear": []string{"total"}})
 	server.OK("billing_update_invoice", Args{"id": "#2", "clear": []string{"notes"}})
 	equal(t, b.invoices[1].Notes, nil)
+}
+
+func TestANumberSpelledAnotherWayIsTheSameWrite(t *testing.T) {
+	params := &model.Model{Fields: []*model.Field{{Name: "amount", Type: model.Number}}}
+	server := serveOne(t, lotse.Tool{Verb: lotse.VerbAction, Params: params, Handler: returning(nil)})
+	equal(t, server.CallJSON("tool", `{"amount":9.90}`).Code, "")
+	equal(t, server.CallJSON("tool", `{"amount":9.9}`).Code, lotse.CodeDuplicate)
+}
+
+func TestAFaultAfterAWriteKeepsItsRecovery(t *testing.T) {
+	unsent := fault.New("NotSent", "It was saved but not sent.").WithRecovery("Send it by hand.").WithApplied(fault.AppliedYes)
+	result := serveOne(t, lotse.Tool{Verb: lotse.VerbAction, Handler: failing(unsent)}).Fails("NotSent", "tool", nil)
+	contains(t, result.Recovery, "do not repeat", "Send it by hand.")
+
+	missing := fault.NotFound("user", 7).WithApplied(fault.AppliedUnknown)
+	result = serveOne(t, lotse.Tool{Verb: lotse.VerbAction, Handler: failing(missing)}).Fails("UserNotFound", "tool", nil)
+	contains(t, result.Recovery, "may have happened", "Use an ID")
+}
+
+type codedError struct{ code string }
+
+func (e *codedError) Error() string { return e.code }
+
+func TestANilPointerAsErrorFailsOnlyItsCall(t *testing.T) {
+	server := serveOne(t, lotse.Tool{Verb: lotse.VerbAction, Handler: failing((*codedError)(nil))})
+	equal(t, server.Fails(fault.CodeInternal, "tool", nil).Applied, "unknown")
 }

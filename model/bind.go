@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+	"time"
 )
 
 // Bind stores decoded arguments, or parsed JSON, in the Go value that target
@@ -24,14 +25,8 @@ func bind(value any, v reflect.Value, path string) error {
 		v.SetZero()
 		return nil
 	case v.Kind() == reflect.Pointer:
-		// A fresh copy, so that binding onto a copy of a struct leaves the original alone.
-		fresh := reflect.New(v.Type().Elem())
-		if !v.IsNil() {
-			fresh.Elem().Set(v.Elem())
-		}
-		err := bind(value, fresh.Elem(), path)
-		v.Set(fresh)
-		return err
+		unshare(v)
+		return bind(value, v.Elem(), path)
 	case v.Kind() == reflect.Interface && v.NumMethod() == 0:
 		v.Set(reflect.ValueOf(value))
 		return nil
@@ -50,6 +45,15 @@ func bind(value any, v reflect.Value, path string) error {
 		return misfit(value, path)
 	}
 	return nil
+}
+
+// unshare points a pointer at a fresh copy, so that binding onto a copy of a struct leaves the original alone.
+func unshare(pointer reflect.Value) {
+	fresh := reflect.New(pointer.Type().Elem())
+	if !pointer.IsNil() {
+		fresh.Elem().Set(pointer.Elem())
+	}
+	pointer.Set(fresh)
 }
 
 func misfit(value any, path string) error {
@@ -82,11 +86,10 @@ func bindRecord(record Record, v reflect.Value, path string) error {
 func bindMember(value any, v reflect.Value, index []int, path string) error {
 	for _, i := range index {
 		if v.Kind() == reflect.Pointer {
-			if v.IsNil() && !v.CanSet() {
+			if v.CanSet() {
+				unshare(v)
+			} else if v.IsNil() {
 				return misfit(value, path)
-			}
-			if v.IsNil() {
-				v.Set(reflect.New(v.Type().Elem()))
 			}
 			v = v.Elem()
 		}
@@ -111,6 +114,9 @@ func bindList(items []any, v reflect.Value, path string) error {
 }
 
 func bindText(text string, v reflect.Value) bool {
+	if v.Type() == reflect.TypeFor[time.Time]() && len(text) == len(time.DateOnly) {
+		text += "T00:00:00Z"
+	}
 	if unmarshaler, ok := reflect.TypeAssert[encoding.TextUnmarshaler](v.Addr()); ok {
 		return unmarshaler.UnmarshalText([]byte(text)) == nil
 	}
@@ -126,7 +132,7 @@ func bindText(text string, v reflect.Value) bool {
 		return set(v.SetUint)(strconv.ParseUint(text, 10, v.Type().Bits()))
 	case v.CanFloat():
 		return set(v.SetFloat)(strconv.ParseFloat(text, v.Type().Bits()))
-	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8:
+	case IsBytes(v.Type()):
 		return set(v.SetBytes)(base64.StdEncoding.DecodeString(text))
 	}
 	return false

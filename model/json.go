@@ -130,20 +130,35 @@ func AppendJSON(dst []byte, value any) ([]byte, error) {
 }
 
 // Clone copies a parsed or decoded value at every depth.
-func Clone(value any) any {
+func Clone(value any) any { return rebuild(value, func(leaf any) any { return leaf }) }
+
+// Canonical is [Clone] with one spelling for each number, so that arguments
+// still compare equal after a client has rewritten 9.90 as 9.9.
+func Canonical(value any) any {
+	return rebuild(value, func(leaf any) any {
+		if n, ok := leaf.(json.Number); ok && survivesFloat(string(n)) {
+			float, _ := n.Float64()
+			text, _ := json.Marshal(float) // as JavaScript writes it
+			return json.Number(text)
+		}
+		return leaf
+	})
+}
+
+func rebuild(value any, leaf func(any) any) any {
 	switch value := value.(type) {
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = Clone(item)
+			items[i] = rebuild(item, leaf)
 		}
 		return items
 	case Record:
 		record := make(Record, len(value))
 		for name, item := range value {
-			record[name] = Clone(item)
+			record[name] = rebuild(item, leaf)
 		}
 		return record
 	}
-	return value
+	return leaf(value)
 }

@@ -101,6 +101,8 @@ type Field struct {
 	clearable bool
 	// undeclaredFreeform is set on a Go map or interface that lacks the freeform tag.
 	undeclaredFreeform bool
+	// opaque is set on a Go struct whose value only its MarshalJSON knows.
+	opaque bool
 }
 
 // File is the value of a [Binary] field: an image, or any other bytes.
@@ -162,3 +164,7 @@ func (f *Field) Leaf() *Field {
 // UndeclaredFreeform reports whether the field holds a Go map or interface
 // without the tag lotse:"freeform". Such a field cannot be shown.
 func (f *Field) UndeclaredFreeform() bool { return f.undeclaredFreeform }
+
+// Opaque reports whether the field holds a Go struct without exported fields
+// that relies on MarshalJSON. Such a field cannot be shown.
+func (f *Field) Opaque() bool { return f.Leaf().opaque }

@@ -16,17 +16,16 @@ func plain(value any) (any, error) {
 		return value, nil
 	}
 	v := reflect.ValueOf(value)
-	if v.Kind() == reflect.Pointer {
-		if v.IsNil() {
-			return nil, nil
-		}
-		return plain(v.Elem().Interface())
+	if v.Kind() == reflect.Pointer && v.IsNil() {
+		return nil, nil
 	}
 	if marshaler, ok := value.(encoding.TextMarshaler); ok {
 		text, err := marshaler.MarshalText()
 		return string(text), err
 	}
 	switch {
+	case v.Kind() == reflect.Pointer:
+		return plain(v.Elem().Interface())
 	case v.Kind() == reflect.String:
 		return v.String(), nil
 	case v.Kind() == reflect.Bool:
@@ -35,6 +34,9 @@ func plain(value any) (any, error) {
 		return json.Number(strconv.FormatInt(v.Int(), 10)), nil
 	case v.CanUint():
 		return json.Number(strconv.FormatUint(v.Uint(), 10)), nil
+	case v.Kind() == reflect.Float32:
+		text, err := json.Marshal(float32(v.Float()))
+		return json.Number(text), err
 	case v.CanFloat():
 		text, err := json.Marshal(v.Float())
 		return json.Number(text), err

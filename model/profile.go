@@ -30,7 +30,10 @@ func (m *Model) Params(profile Profile) *Model {
 	if profile == Update {
 		if key = m.Key(); key != nil {
 			param := *key
-			param.Optional, param.Default, param.Fill = false, nil, nil
+			param.Optional, param.Nullable, param.Default, param.Fill = false, false, nil, nil
+			if key.Hidden {
+				params.mistakes = append(params.mistakes, Mistakef(m.Place, "%s is identified by its first ID, %s, which is hidden, so an update cannot take it", m.Name, key.Name))
+			}
 			params.Fields = append(params.Fields, &param)
 		} else {
 			params.mistakes = append(params.mistakes, Mistakef(m.Place, "%s has no ID field, so an update cannot say which one it means", m.Name))

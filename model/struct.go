@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,7 +92,7 @@ func readType(t reflect.Type, depth int) *Field {
 		return &Field{Type: JSON, undeclaredFreeform: true}
 	case IsText(t), t.Kind() == reflect.String:
 		return &Field{Type: String}
-	case t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+	case IsBytes(t):
 		return &Field{Type: String, Format: FormatBase64}
 	}
 	switch zero := reflect.Zero(t); {
@@ -102,7 +103,7 @@ func readType(t reflect.Type, depth int) *Field {
 	case zero.CanFloat():
 		return &Field{Type: Number}
 	case t.Kind() == reflect.Struct:
-		return &Field{Type: Object, Model: readStruct(t)}
+		return &Field{Type: Object, Model: readStruct(t), opaque: isOpaque(t)}
 	case t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
 		items := readType(t.Elem(), depth+1)
 		return &Field{Type: List, Items: items, undeclaredFreeform: items.undeclaredFreeform}
@@ -134,6 +135,34 @@ func IsText(t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
+// IsBytes reports whether values of the type are written as base64.
+func IsBytes(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && !IsText(t.Elem())
+}
+
+// isOpaque spots a struct that would go out as {}, although encoding/json gives it a value.
+func isOpaque(t reflect.Type) bool {
+	return len(Members(t)) == 0 && reflect.PointerTo(t).Implements(reflect.TypeFor[json.Marshaler]())
+}
+
+var (
+	tagPair = regexp.MustCompile(`^ *(\w[\w.-]*):("(?:[^"\\]|\\.)*")`)
+	ourTag  = regexp.MustCompile(`\b(json|lotse|mask|doc|rule|id|enum|fill|default|min|max|pattern|format)\s*:`)
+)
+
+// losesTag reports whether reflect would skip one of our tags without a word,
+// which could show a field or switch off a check.
+func losesTag(tag reflect.StructTag) bool {
+	rest := string(tag)
+	for pair := tagPair.FindStringSubmatch(rest); pair != nil; pair = tagPair.FindStringSubmatch(rest) {
+		if _, err := strconv.Unquote(pair[2]); err != nil && ourTag.MatchString(pair[1]+":") {
+			return true
+		}
+		rest = rest[len(pair[0]):]
+	}
+	return ourTag.MatchString(rest)
+}
+
 func (m *Model) readTags(f *Field, tag reflect.StructTag) {
 	f.Description, f.Rule = tag.Get("doc"), tag.Get("rule")
 	leaf := f.Leaf()
@@ -158,16 +187,15 @@ func (m *Model) readTags(f *Field, tag reflect.StructTag) {
 
 // readAccess reads the tags that an embedded struct also passes on to its fields.
 func (m *Model) readAccess(f *Field, tag reflect.StructTag) {
-	for _, key := range []string{"lotse", "mask"} {
-		// reflect ignores all that follows a malformed tag, which would show the field.
-		if _, ok := tag.Lookup(key); !ok && strings.Contains(" "+string(tag), " "+key+":") {
-			m.mistakes = append(m.mistakes, Mistakef(m.Place, "%s.%s has a malformed tag", m.Name, f.Name))
-		}
+	if losesTag(tag) {
+		m.mistakes = append(m.mistakes, Mistakef(m.Place,
+			`%s.%s has a malformed tag; write key:"value", with spaces between pairs and each backslash doubled`, m.Name, f.Name))
 	}
 	if mask, ok := tag.Lookup("mask"); ok {
-		if f.Mask = Mask(mask); mask == "" {
-			f.Mask = MaskFull
+		if mask == "" || f.Mask != "" && f.Mask != Mask(mask) { // two masks show only what both would
+			mask = string(MaskFull)
 		}
+		f.Mask = Mask(mask)
 	}
 	var freeform bool
 	flags := map[string]*bool{

@@ -96,7 +96,8 @@ func (p *Presenter) List(listing Listing, frame Frame) (Answer, error) {
 		return Answer{}, d.err
 	}
 	if shelved {
-		d.shelveList(newBlob(append(d.out[len(dataOpening):len(d.out):len(d.out)], ']'), d.rules(len(d.items))), 0)
+		all := newBlob(append(d.out[len(dataOpening):len(d.out):len(d.out)], ']'), d.rules(len(d.items)))
+		d.shelveList(all, len("["), len(all.text))
 	}
 	return d.answer()
 }

@@ -184,7 +184,7 @@ func (c *cutter) fitFirst(dst []byte, v span, entries []entry, room int) []byte 
 
 // declare records that v goes on at the offset from.
 func (c *cutter) declare(v span, from, shown, total int, unit string) {
-	next, err := c.shelf.Link(v.rest(from).encode())
+	next, err := c.shelf.Link(v.rest(from, total-shown).encode())
 	if err == nil {
 		err = c.addCut(v.path, shown, total, unit, next)
 	}

@@ -43,7 +43,7 @@ func (d *draft) envelope(shown int) (*envelope, error) {
 		}
 	}
 	if len(actions) > maxActions {
-		rules = append(rules, fmt.Sprintf("actions: The first %d of %d. The other items take the same calls.", maxActions, len(actions)))
+		rules = append(rules, fmt.Sprintf("actions: The first %d of %d. Other items in the same state take the same calls.", maxActions, len(actions)))
 		actions = actions[:maxActions]
 	}
 	e.add("rules", stringArray(rules))
@@ -77,7 +77,7 @@ func (d *draft) attach(e *envelope) error {
 		return err
 	}
 	rest := newBlob(text, nil)
-	next, err := d.Shelf.Link(position{rest.id, 0, len(text), filesRest}.encode())
+	next, err := d.Shelf.Link(position{blob: rest.id, to: len(text), kind: filesRest}.encode())
 	if err != nil {
 		return err
 	}

@@ -146,6 +146,9 @@ func (c *compiler) shape(m *model.Model, show []string) *shape {
 		if field.UndeclaredFreeform() {
 			c.mistakef(`shows %s.%s, which can hold anything; tag it lotse:"freeform" if that is meant`, m.Name, field.Name)
 		}
+		if field.Opaque() && field.Mask == "" {
+			c.mistakef("shows %s.%s, whose type has no exported fields; give it MarshalText, since MarshalJSON is never called", m.Name, field.Name)
+		}
 		n := c.node(field, inner[field])
 		n.key = append(model.AppendString(nil, field.Name), ':')
 		s.nodes = append(s.nodes, n)

@@ -7,7 +7,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/lotse-mcp/lotse/model"
 )
@@ -53,6 +55,7 @@ func (e *envelope) shelve(shelf Shelf) error {
 type position struct {
 	blob     blobID
 	from, to int
+	count    int  // of an array's items, so that a page need not read them all
 	kind     byte // the value's opening bracket or quote, or filesRest
 }
 
@@ -60,7 +63,8 @@ const filesRest = 'f'
 
 func (p position) encode() []byte {
 	text := binary.BigEndian.AppendUint32(append(p.blob[:], p.kind), uint32(p.from))
-	return binary.BigEndian.AppendUint32(text, uint32(p.to))
+	text = binary.BigEndian.AppendUint32(text, uint32(p.to))
+	return binary.BigEndian.AppendUint32(text, uint32(p.count))
 }
 
 var errBadPosition = errors.New("a position points outside its blob")
@@ -70,7 +74,8 @@ func load(shelf Shelf, encoded []byte) (position, *blob, error) {
 		return position{}, nil, errBadPosition
 	}
 	id, tail := blobID(encoded), encoded[len(blobID{}):]
-	at := position{id, int(binary.BigEndian.Uint32(tail[1:])), int(binary.BigEndian.Uint32(tail[5:])), tail[0]}
+	number := func(offset int) int { return int(binary.BigEndian.Uint32(tail[offset:])) }
+	at := position{blob: id, kind: tail[0], from: number(1), to: number(5), count: number(9)}
 	stored, err := shelf.Get(hex.EncodeToString(id[:]))
 	if err != nil {
 		return at, nil, err
@@ -93,21 +98,16 @@ func Rest(encoded []byte, frame Frame) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	if at.kind == filesRest {
+	switch at.kind {
+	case filesRest:
 		return restOfFiles(b, frame)
+	case '[':
+		return restOfList(at, b, frame)
 	}
 	d := newDraft(frame, dataOpening)
 	d.Rules = b.rules
 	d.out = append(append(d.out, at.kind), b.text[at.from:at.to]...)
 	rest := span{text: d.out[len(dataOpening):], path: "data", blob: b, at: at.from - 1}
-	if at.kind == '[' {
-		for _, e := range rest.entries() {
-			d.items = append(d.items, item{start: len(dataOpening) + e.start, end: len(dataOpening) + e.end})
-		}
-		d.listing, d.count = &Listing{}, len(d.items)
-		d.shelveList(b, rest.at)
-		return d.answer()
-	}
 	d.items, d.origin = []item{{start: len(dataOpening), end: len(d.out)}}, &rest
 	answer, err := d.answer()
 	if err == nil && bytes.HasPrefix(answer.Body, []byte(dataOpening+"{}")) {
@@ -116,13 +116,26 @@ func Rest(encoded []byte, frame Frame) (Answer, error) {
 	return answer, err
 }
 
-// shelveList pages the draft's items out of a blob, whose array begins at the offset at.
-func (d *draft) shelveList(b *blob, at int) {
+// restOfList reads only the items that could fit, so that a page costs the same however many follow.
+func restOfList(at position, b *blob, frame Frame) (Answer, error) {
+	d := newDraft(frame, listOpening)
+	d.Rules, d.listing, d.count = b.rules, &Listing{}, at.count
+	text := b.text[at.from:at.to]
+	for _, e := range readEntries(io.MultiReader(strings.NewReader("["), bytes.NewReader(text)), min(len(text), d.Budget)) {
+		d.items = append(d.items, item{start: len(dataOpening) + e.start, end: len(dataOpening) + e.end})
+	}
+	d.out = append(d.out, text[:d.dataEnd(len(d.items))-len(listOpening)]...)
+	d.shelveList(b, at.from, at.to)
+	return d.answer()
+}
+
+// shelveList pages the draft's items out of a blob, where they and the closing bracket lie between from and to.
+func (d *draft) shelveList(b *blob, from, to int) {
 	d.shelvedList = b
-	total, end := int64(d.count), at+d.dataEnd(d.count)+len("]")-len(dataOpening)
-	d.listing.Total, d.listing.More = &total, false
+	d.listing.Total, d.listing.More = new(int64(d.count)), false
 	d.listing.Next = func(shown int) (Action, error) {
-		return d.Shelf.Link(position{b.id, at + d.items[shown].start - len(dataOpening), end, '['}.encode())
+		passed := d.dataEnd(shown) + len(",") - len(listOpening)
+		return d.Shelf.Link(position{blob: b.id, from: from + passed, to: to, count: d.count - shown, kind: '['}.encode())
 	}
 }
 

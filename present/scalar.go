@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"time"
 
 	"github.com/lotse-mcp/lotse/model"
 )
@@ -27,6 +28,11 @@ func (p *projector) scalar(n *node, v reflect.Value) {
 	if !ok {
 		p.withhold(n)
 		return
+	}
+	if n.field.Format == model.FormatDate {
+		if at, ok := reflect.TypeAssert[time.Time](v); ok && at.Format("15:04:05.999999999") == "00:00:00" {
+			text = at.Format(time.DateOnly)
+		}
 	}
 	truth, notBool := strconv.ParseBool(text)
 	_, notInteger := strconv.ParseInt(text, 10, 64)
@@ -76,6 +82,4 @@ func floatText(f float64, bits int) string {
 	return strconv.FormatFloat(f, 'f', -1, bits)
 }
 
-func isBytes(v reflect.Value) bool {
-	return v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8
-}
+func isBytes(v reflect.Value) bool { return model.IsBytes(v.Type()) }

@@ -2,6 +2,7 @@ package present
 
 import (
 	"bytes"
+	"io"
 	"regexp"
 	"strconv"
 	"unicode/utf8"
@@ -23,12 +24,16 @@ type span struct {
 // A field's key and colon lie between start and value.
 type entry struct{ start, value, end int }
 
-func (v span) entries() []entry {
+func (v span) entries() []entry { return readEntries(bytes.NewBuffer(v.text), len(v.text)-1) }
+
+// readEntries reads those entries of an array or object that start before the offset limit.
+func readEntries(text io.Reader, limit int) []entry {
 	var entries []entry
-	dec := jsontext.NewDecoder(bytes.NewBuffer(v.text), jsontext.AllowDuplicateNames(true))
-	_, err := dec.ReadToken()
-	for start := 1; err == nil && start < len(v.text)-1; {
-		if v.text[0] == '{' {
+	dec := jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true))
+	opening, err := dec.ReadToken()
+	isObject := opening.Kind() == jsontext.KindBeginObject
+	for start := 1; err == nil && start < limit; {
+		if isObject {
 			_ = dec.SkipValue() // an error shows again at the value
 		}
 		var value jsontext.Value
@@ -73,9 +78,9 @@ func (v span) charsWithin(limit int) (end, chars int) {
 	return end, chars
 }
 
-// rest returns the position of what follows an offset in the span.
-func (v span) rest(from int) position {
-	return position{blob: v.blob.id, from: v.at + from, to: v.at + len(v.text), kind: v.text[0]}
+// rest returns the position of the count entries or characters that follow an offset in the span.
+func (v span) rest(from, count int) position {
+	return position{blob: v.blob.id, from: v.at + from, to: v.at + len(v.text), count: count, kind: v.text[0]}
 }
 
 func quoted(text string) []byte { return model.AppendString(nil, text) }
