@@ -21,19 +21,23 @@ func (c *invocation) present(ctx context.Context, result any) (answer present.An
 	default:
 		frame.Cache = "volatile"
 	}
-	if c.presenter == nil || c.tool.Verb.Writes() && !c.tool.List && isNil(result) {
+	_, isNone := result.(None)
+	if c.presenter == nil || !c.tool.List && (isNone || c.tool.Verb.Writes() && isNil(result)) {
 		return present.Done(frame)
 	}
 	if frame.Fields == nil {
 		frame.Rules = c.view.summaryRule(c.tool, c.presenter)
 	}
-	if c.tool.List {
+	switch {
+	case c.tool.List:
 		var listing present.Listing
 		if listing, err = c.listing(result); err != nil {
 			return answer, err
 		}
 		answer, err = c.presenter.List(listing, frame)
-	} else {
+	case c.tool.oneOrMany && reflect.ValueOf(result).Kind() == reflect.Slice:
+		answer, err = c.presenter.List(present.Listing{Items: result}, frame)
+	default:
 		answer, err = c.presenter.One(result, frame)
 	}
 	if answer.Troubles != nil {

@@ -29,6 +29,7 @@ type App struct {
 	idKinds      []IDKind
 	instructions []string
 	secrets      []string
+	notices      []string
 	mistakes     []error
 
 	mu       sync.Mutex
@@ -82,6 +83,12 @@ func (a *App) Instruct(lines ...string) {
 func (a *App) Redact(secrets ...string) {
 	a.mustBeOpen()
 	a.secrets = append(a.secrets, secrets...)
+}
+
+// Notice adds a line for the operator's log at start, such as the address of an upstream.
+func (a *App) Notice(line string) {
+	a.mustBeOpen()
+	a.notices = append(a.notices, line)
 }
 
 // Reject records mistakes that a loader found, so that [App.Freeze] reports

@@ -15,8 +15,8 @@ const claimWindow = time.Minute
 // claim is a write's hold on its caller, tool and arguments. The zero value holds nothing.
 type claim struct {
 	key string
-	// borrowed says that an earlier write holds the key, and this one repeats it on purpose.
-	borrowed bool
+	// earlier is the record of the write that this one repeats on purpose.
+	earlier []byte
 }
 
 // claimRecord is what a duplicate is told of the first call.
@@ -46,12 +46,15 @@ func (c *invocation) claim(ctx context.Context) (claim, error) {
 	}
 	key := storeKey(c.binding(forClaim), "")
 	running := []byte(`{"applied":"unknown","running":true}`)
-	first, won, err := c.registry.config.Store.Claim(ctx, key, running, c.tool.timeout+claimWindow)
+	store, lifetime := c.registry.config.Store, c.tool.timeout+claimWindow
+	first, won, err := store.Claim(ctx, key, running, lifetime)
 	switch {
 	case err != nil:
 		return claim{}, err
-	case won || repeat != "":
-		return claim{key: key, borrowed: !won}, nil
+	case won:
+		return claim{key: key}, nil
+	case repeat != "":
+		return claim{key: key, earlier: first}, store.Put(ctx, key, running, lifetime)
 	}
 	return claim{}, c.duplicate(first)
 }
@@ -97,7 +100,9 @@ func (held claim) settle(ctx context.Context, c *invocation, o outcome) {
 	case err != nil:
 	case record.Applied != fault.AppliedNo:
 		err = store.Put(ctx, held.key, value, claimWindow)
-	case !held.borrowed:
+	case held.earlier != nil:
+		err = store.Put(ctx, held.key, held.earlier, claimWindow)
+	default:
 		err = store.Delete(ctx, held.key)
 	}
 	if err != nil {

@@ -142,7 +142,7 @@ func (t *tool) describe(outputSchemas bool) ToolInfo {
 		OpenWorld:   t.openWorld,
 	}
 	if outputSchemas && t.Handler != nil {
-		info.OutputSchema = present.OutputSchema(t.List, t.presenters...)
+		info.OutputSchema = present.OutputSchema(present.Arity{One: !t.List, Many: t.List || t.oneOrMany}, t.presenters...)
 	}
 	return info
 }

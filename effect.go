@@ -35,7 +35,7 @@ func (t *tool) recordEffect(ctx context.Context, call *Call) (any, error) {
 }
 
 func appliedBy(err error) fault.Applied {
-	known, ok := errors.AsType[*fault.Error](err)
+	known, ok := faultIn(err)
 	switch {
 	case err == nil:
 		return fault.AppliedYes

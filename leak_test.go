@@ -126,12 +126,13 @@ func TestTextAroundAWrappedFaultStaysOut(t *testing.T) {
 }
 
 func TestCredentialsAreRemovedFromErrorsAndTheLog(t *testing.T) {
-	cause := errors.New("dial postgres://app:hunter22@db/x, Bearer abcdefghijklmnopqrstuvwxyz, /x?api_key=k3y&b=1, own k/1+2 k%2F1%2B2")
+	cause := errors.New("dial postgres://app:hunter22@db/x, Bearer abcdefghijklmnopqrstuvwxyz, /x?api_key=k3y&b=1, own k/1+2 k%2F1%2B2 {\"token\":\"t0k\"}")
 	app := appOf(lotse.Tool{Returns: detail.Presenter(), Handler: failing(fault.New("Upstream", "Bad key k/1+2.").WithCause(cause))})
 	app.Redact("k/1+2")
 	server := lotsetest.New(t, app)
 	equal(t, server.Call("tool", nil).Message, "Bad key [redacted].")
 	contains(t, server.Log(), "postgres://app:[redacted]@db/x, Bearer [redacted], /x?api_key=[redacted]&b=1, own [redacted] [redacted]")
+	lacks(t, server.Log(), "t0k")
 }
 
 func TestTheAuditLineHoldsNoValues(t *testing.T) {

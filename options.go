@@ -24,7 +24,7 @@ type settings struct {
 	middleware []Middleware
 
 	idempotent, repeatable, harmless, openWorld bool
-	pinned, immutable, needsTenant              bool
+	pinned, immutable, needsTenant, oneOrMany   bool
 
 	timeout            time.Duration
 	concurrency, queue int
@@ -107,6 +107,10 @@ func Views(presenters ...*present.Presenter) Option {
 func Choose(choose func(model.Args) *present.Presenter) Option {
 	return func(s *settings) { s.choose = choose }
 }
+
+// OneOrMany lets a tool that is no list answer with a slice, as one for files
+// does when it meets a folder. What does not fit follows through read_more.
+func OneOrMany() Option { return func(s *settings) { s.oneOrMany = true } }
 
 // Detail names the query that shows what this tool's summary leaves out. By
 // default it is the query that takes the model's ID and shows the most of it.

@@ -10,10 +10,10 @@ import (
 const redacted = "[redacted]"
 
 // credential matches the usual places of a secret in an error: a URL's
-// password, an Authorization value, and a setting or query parameter named like one.
+// password, an Authorization value, and a setting, query parameter or JSON field named like one.
 var credential = regexp.MustCompile(`(?i)(://[^/\s:@]*:)[^\s/]+(@)` +
 	`|(\b(?:bearer|basic) )[a-z0-9._~+/=-]{16,}` +
-	`|((?:password|passwd|pwd|secret|token|api_?key)=)[^\s&;"']+`)
+	`|((?:password|passwd|pwd|secret|token|api_?key)(?:=|"\s*:\s*"))[^\s&;"']+`)
 
 // newRedactor returns a function that removes the given secrets, and whatever
 // else looks like a credential, from text.

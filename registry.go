@@ -43,6 +43,9 @@ func (a *App) Freeze(config Config) (*Registry, error) {
 	r.sealer = newSealer(r.config.Secret, r.config.Log)
 	r.audit = slog.New(slog.NewJSONHandler(r.config.Audit, nil))
 	r.close = sync.OnceValue(a.release)
+	for _, line := range a.notices {
+		r.config.Log.Info(r.redact(line))
+	}
 	a.retain()
 	return r, nil
 }

@@ -56,7 +56,7 @@ func (c *invocation) steer(ctx context.Context, err error) *fault.Error {
 
 // classify returns an error that steer may change.
 func (c *invocation) classify(ctx context.Context, err error) *fault.Error {
-	if known, ok := errors.AsType[*fault.Error](err); ok {
+	if known, ok := faultIn(err); ok {
 		if known != nil {
 			return known.WithDetails()
 		}
@@ -75,6 +75,18 @@ func (c *invocation) classify(ctx context.Context, err error) *fault.Error {
 		e.Cause = err
 	}
 	return e
+}
+
+// faultIn finds the fault in err. Whatever was joined with it becomes its cause,
+// since the fault does not speak for that.
+func faultIn(err error) (*fault.Error, bool) {
+	known, ok := errors.AsType[*fault.Error](err)
+	for inner := err; known != nil && inner != nil && inner != error(known); inner = errors.Unwrap(inner) { //nolint:errorlint // It walks the chain itself.
+		if joined, isJoin := inner.(interface{ Unwrap() []error }); isJoin && len(joined.Unwrap()) > 1 {
+			return known.WithCause(errors.Join(err, known.Cause)), true
+		}
+	}
+	return known, ok
 }
 
 // recovery says what to do next, naming only tools that the caller has.

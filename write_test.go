@@ -104,6 +104,7 @@ func TestAFailedWriteSaysWhetherItHappened(t *testing.T) {
 		"a refusal":                      {failing(refusal), nil, "no"},
 		"a refusal that knows":           {failing(refusal.WithApplied(fault.AppliedYes)), nil, "yes"},
 		"a fault with a cause":           {failing(refusal.WithCause(errors.New("reset"))), nil, "unknown"},
+		"a fault joined with an error":   {failing(errors.Join(refusal, errors.New("rollback failed"))), nil, "unknown"},
 		"an unexpected error":            {failing(errors.New("reset")), nil, "unknown"},
 		"a nil fault":                    {failing((*fault.Error)(nil)), nil, "unknown"},
 		"a panic":                        {func(context.Context, *lotse.Call) (any, error) { panic("oops") }, nil, "unknown"},
@@ -175,4 +176,15 @@ func (e *codedError) Error() string { return e.code }
 func TestANilPointerAsErrorFailsOnlyItsCall(t *testing.T) {
 	server := serveOne(t, lotse.Tool{Verb: lotse.VerbAction, Handler: failing((*codedError)(nil))})
 	equal(t, server.Fails(fault.CodeInternal, "tool", nil).Applied, "unknown")
+}
+
+func TestARepeatHoldsTheClaimWhileItRuns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := serveOne(t, lotse.Tool{Verb: lotse.VerbAction, Handler: sleeping(20 * time.Second)})
+		server.OK("tool", nil)
+		time.Sleep(50 * time.Second)
+		go server.OK("tool", Args{"repeat": repeatToken(t, server.Call("tool", nil))})
+		time.Sleep(15 * time.Second) // the first write's minute is over
+		equal(t, server.Fails("Duplicate", "tool", nil).Applied, "unknown")
+	})
 }

@@ -107,20 +107,22 @@ func (d *decoder) object(m *Model, given Record, path string) Record {
 		at := join(path, field.Name)
 		value, isGiven := byField[field]
 		switch {
-		case isGiven && value == nil && field.clearable:
+		case isGiven && value == nil && field.Clearable:
 			d.problemf(`%s is null. To clear it, pass %s: [%q]; to keep it, leave it out.`, at, ClearParam, field.Name)
 		case isGiven && value != nil && (field.Required() || !meansAbsent(field, value)):
 			out[field.Name] = d.value(field, value, at)
 		case field.Default != nil:
 			out[field.Name] = d.value(field, field.Default, at)
-		case field.Required() && hadUnknown[field.Name]:
-			// The unknown argument's problem already names this one.
-		case field.Required():
-			d.problemf("%s is required: %s.", at, expectation(field))
-			d.wantID(field)
 		}
 	}
 	d.applyClear(m, out)
+	for _, field := range m.Fields {
+		// The problem of an unknown argument may already name this one.
+		if _, has := out[field.Name]; !has && field.Required() && !hadUnknown[field.Name] {
+			d.problemf("%s is required: %s.", join(path, field.Name), expectation(field))
+			d.wantID(field)
+		}
+	}
 	return out
 }
 
@@ -166,14 +168,14 @@ func meansAbsent(f *Field, value any) bool {
 	if !ok || text != "" && text != "null" || slices.Contains(f.Enum, text) {
 		return false
 	}
-	if f.clearable {
+	if f.Clearable {
 		return false // the agent may have meant to clear it
 	}
-	return f.Type != String || f.Enum != nil || f.ID != "" || f.Format == FormatDate || f.Format == FormatDateTime
+	return f.Type != String && f.Format != FormatText || f.Enum != nil || f.ID != "" || f.Format == FormatDate || f.Format == FormatDateTime
 }
 
 func (d *decoder) applyClear(m *Model, out Record) {
-	if !slices.ContainsFunc(m.Fields, func(f *Field) bool { return f.clearable }) {
+	if !slices.ContainsFunc(m.Fields, func(f *Field) bool { return f.clears }) {
 		return
 	}
 	for _, name := range Args(out).Strings(ClearParam) {
@@ -254,7 +256,11 @@ func (d *decoder) value(f *Field, given any, path string) any {
 	case List:
 		return d.list(f, given, path)
 	case JSON:
-		return unstring(given)
+		value := unstring(given)
+		if _, isScalar := scalarText(value); f.Format == FormatText && (isScalar || value == nil) {
+			return given
+		}
+		return value
 	case String, Integer, Number, Boolean, Binary:
 	}
 	return d.scalar(f, given, path)

@@ -141,3 +141,33 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUpdateAddsNoDefaultAtAnyDepth(t *testing.T) {
+	type shipment struct {
+		ID   string `json:"id" id:"shipment"`
+		Line line   `json:"line" fill:"update"`
+	}
+	args, err := model.Of[shipment]().Params(model.Update).Decode([]byte(`{"id":"1","line":{"sku":"A"}}`), nil)
+	if err != nil || !reflect.DeepEqual(args["line"], model.Record{"sku": "A"}) {
+		t.Errorf("%v, %v", args, err)
+	}
+}
+
+func TestClearingSatisfiesARequiredParameter(t *testing.T) {
+	params := (&model.Model{Fields: []*model.Field{{Name: "due", Type: model.String, Clearable: true}}}).WithClear()
+	if args, err := params.Decode([]byte(`{"clear":["due"]}`), nil); err != nil || !reflect.DeepEqual(args, model.Args{"due": nil}) {
+		t.Errorf("%v, %v", args, err)
+	}
+	if _, err := params.Decode(nil, nil); err == nil {
+		t.Error("it is neither set nor cleared, and passed")
+	}
+}
+
+func TestFreeformTextStaysText(t *testing.T) {
+	params := &model.Model{Fields: []*model.Field{{Name: "v", Type: model.JSON, Format: model.FormatText}}}
+	for given, want := range map[string]any{`"123"`: "123", `"null"`: "null", `"[\"a\"]"`: []any{"a"}, `5`: json.Number("5")} {
+		if args, err := params.Decode([]byte(`{"v":`+given+`}`), nil); err != nil || !reflect.DeepEqual(args["v"], want) {
+			t.Errorf("%s gave %#v, %v", given, args["v"], err)
+		}
+	}
+}

@@ -15,6 +15,9 @@ func (m *Model) Encode(args Args) Args {
 }
 
 func (f *Field) encode(value any) any {
+	if text, ok := value.(string); ok && f.Format == FormatText {
+		return text
+	}
 	if f.Type == JSON {
 		text, _ := json.Marshal(value)
 		return string(text)

@@ -57,6 +57,10 @@ const (
 	FormatBase64   = "byte"
 )
 
+// FormatText on a [JSON] parameter says that text is a value in its own right:
+// only an array or object is read out of a string.
+const FormatText = "text"
+
 // Field is one field of a model, one parameter of a tool, or the item of a list or map.
 type Field struct {
 	Name        string
@@ -90,6 +94,8 @@ type Field struct {
 	// A parameter is required unless it is Optional, Nullable or has a Default.
 	Optional bool
 	Default  any
+	// Clearable parameters are set to null through `clear`; see [Model.WithClear].
+	Clearable bool
 	// Min and Max bound a number, a string's length or a list's length.
 	Min, Max json.Number
 	Pattern  string
@@ -97,8 +103,8 @@ type Field struct {
 	// Place is where it was declared, for error messages.
 	Place string
 
-	// clearable is set on the parameters of an update that `clear` may name.
-	clearable bool
+	// clears is set on the parameter `clear`.
+	clears bool
 	// undeclaredFreeform is set on a Go map or interface that lacks the freeform tag.
 	undeclaredFreeform bool
 	// opaque is set on a Go struct whose value only its MarshalJSON knows.

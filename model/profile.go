@@ -39,31 +39,62 @@ func (m *Model) Params(profile Profile) *Model {
 			params.mistakes = append(params.mistakes, Mistakef(m.Place, "%s has no ID field, so an update cannot say which one it means", m.Name))
 		}
 	}
-	var clearable []string
-	nested := map[*Model]*Model{}
+	nested, partial := map[*Model]*Model{}, map[*Model]*Model{}
 	for _, field := range m.Fields {
 		if field == key || !slices.Contains(field.Fill, profile) {
 			continue
 		}
 		param := field.writable(nested)
 		param.Fill = nil
-		param.Optional = field.Optional || profile != Create
 		if profile != Create {
-			param.Default = nil
+			param = param.withoutDefaults(partial)
+			param.Optional = true
 		}
-		if profile == Update && field.Nullable {
-			param.clearable = true
-			clearable = append(clearable, field.Name)
-		}
+		param.Clearable = profile == Update && field.Nullable
 		params.Fields = append(params.Fields, param)
 	}
-	if clearable != nil {
-		params.Fields = append(params.Fields, &Field{
-			Name: ClearParam, Description: "Fields to set to null.", Optional: true,
-			Type: List, Items: &Field{Type: String, Enum: clearable},
-		})
+	return params.WithClear()
+}
+
+// withoutDefaults keeps a default from overwriting a stored value, also within an object.
+func (f *Field) withoutDefaults(done map[*Model]*Model) *Field {
+	out := *f
+	out.Optional, out.Default = !f.Required(), nil
+	if f.Model == nil {
+		return &out
 	}
-	return params
+	if out.Model = done[f.Model]; out.Model == nil {
+		out.Model = f.Model.With()
+		done[f.Model] = out.Model
+		for i, inner := range f.Model.Fields {
+			out.Model.Fields[i] = inner.withoutDefaults(done)
+		}
+	}
+	return &out
+}
+
+// WithClear returns the parameters with `clear` added, if any is [Field.Clearable].
+func (m *Model) WithClear() *Model {
+	var names []string
+	for _, field := range m.Fields {
+		if field.Clearable {
+			names = append(names, field.Name)
+		}
+	}
+	if names == nil {
+		return m
+	}
+	out := m.With()
+	out.Fields = append(slices.DeleteFunc(out.Fields, func(f *Field) bool { return f.clears }), &Field{
+		Name: ClearParam, Description: "Fields to set to null.", Optional: true,
+		Type: List, Items: &Field{Type: String, Enum: names}, clears: true,
+	})
+	return out
+}
+
+// Sent returns the names under which a handler may find arguments: all but that of `clear`.
+func (m *Model) Sent() []string {
+	return (&Model{Fields: slices.DeleteFunc(slices.Clone(m.Fields), func(f *Field) bool { return f.clears })}).Names()
 }
 
 // AsParams returns the model without its hidden and guarded fields, at every

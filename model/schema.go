@@ -56,7 +56,7 @@ func (w *schemaWriter) properties(m *Model) {
 		}
 		w.out = append(AppendString(w.out, field.Name), ':')
 		w.node(field)
-		if field.Required() {
+		if field.Required() && !field.Clearable {
 			required = append(required, field.Name)
 		}
 	}
@@ -77,7 +77,9 @@ func (w *schemaWriter) constraints(f *Field) {
 		}
 		w.value("enum", members)
 	}
-	w.text("format", f.Format)
+	if f.Type != JSON {
+		w.text("format", f.Format)
+	}
 	w.text("pattern", f.Pattern)
 	low, high := "minimum", "maximum"
 	switch f.Type {
@@ -100,7 +102,9 @@ func (w *schemaWriter) constraints(f *Field) {
 
 func paramDescription(f *Field) string {
 	parts := []string{f.Description, f.Rule}
-	if f.Type == JSON {
+	if f.Type == JSON && f.Format == FormatText {
+		parts = append(parts, "Text; or an array or object, as JSON text.")
+	} else if f.Type == JSON {
 		parts = append(parts, "Any value, as JSON text.")
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")

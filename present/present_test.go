@@ -68,7 +68,7 @@ func TestValuesGoOutExactlyAndKeepToTheOutputSchema(t *testing.T) {
 		if want := `{"v":` + c.want + `}`; err != nil || string(answer.Projected) != want {
 			t.Errorf("%s %#v gave %s, %v; want %s", c.declared, c.value, answer.Projected, err, want)
 		}
-		if err := validate(t, present.OutputSchema(false, p), answer.Body); err != nil {
+		if err := validate(t, present.OutputSchema(present.Arity{One: true}, p), answer.Body); err != nil {
 			t.Errorf("%s: %v", answer.Body, err)
 		}
 	}
@@ -111,7 +111,7 @@ func TestRulesAreForTheFieldsInThisAnswer(t *testing.T) {
 	if err != nil || string(answer.Body) != want {
 		t.Errorf("got  %s, %v\nwant %s", answer.Body, err, want)
 	}
-	if validate(t, present.OutputSchema(true, p), answer.Body) != nil || validate(t, present.OutputSchema(false, p), answer.Body) == nil {
+	if validate(t, present.OutputSchema(present.Arity{Many: true}, p), answer.Body) != nil || validate(t, present.OutputSchema(present.Arity{One: true}, p), answer.Body) == nil {
 		t.Error("the answer should fit the schema of a list, and that alone")
 	}
 }

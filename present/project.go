@@ -36,7 +36,11 @@ var (
 
 // item writes one top-level value.
 func (p *projector) item(root *shape, v reflect.Value) {
+	start := len(p.out)
 	p.value(&node{field: &model.Field{Type: model.Object}, shape: root}, v)
+	if v = indirect(v); string(p.out[start:]) == "{}" && v.Kind() == reflect.Map && v.Len() > 0 {
+		p.note(nil, "The source sent none of the fields that this tool shows.")
+	}
 }
 
 func (p *projector) value(n *node, v reflect.Value) {

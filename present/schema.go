@@ -8,13 +8,15 @@ import (
 	"github.com/lotse-mcp/lotse/model"
 )
 
-// OutputSchema returns the JSON Schema of the answers of the given presenters,
-// or of [Done] if there are none.
+// Arity says whether a tool answers with one value, with a list, or with either.
+type Arity struct{ One, Many bool }
+
+// OutputSchema returns the JSON Schema of the answers of the given presenters and of [Done].
 //
 // It holds for every answer, so it is looser than the model: no field is
 // required, since `fields` and cuts drop some; any may be null; and a number or
 // boolean may come as a string.
-func OutputSchema(list bool, presenters ...*Presenter) json.RawMessage {
+func OutputSchema(arity Arity, presenters ...*Presenter) json.RawMessage {
 	if len(presenters) == 0 {
 		presenters = []*Presenter{done}
 	}
@@ -24,7 +26,9 @@ func OutputSchema(list bool, presenters ...*Presenter) json.RawMessage {
 		options[i] = objectSchema(root, nil)
 	}
 	data := anyOf(append(options, typed("null"))...)
-	if list {
+	if arity.One && arity.Many {
+		data = anyOf(data, arrayOf(data))
+	} else if arity.Many {
 		data = arrayOf(data)
 	}
 	texts, objects := arrayOf(typed("string")), arrayOf(openObject)
