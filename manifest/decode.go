@@ -76,11 +76,13 @@ func (d *decoder) visit(node *yaml.Node, read func(*yaml.Node)) {
 // decode stores node in v. key is the node's key, or for an item the node itself.
 func (d *decoder) decode(key, node *yaml.Node, v reflect.Value) {
 	d.visit(node, func(node *yaml.Node) {
-		if v.Kind() == reflect.Pointer {
-			v.Set(reflect.New(v.Type().Elem()))
-			v = v.Elem()
-		}
 		switch {
+		case v.Kind() == reflect.Pointer:
+			before := len(d.mistakes)
+			v.Set(reflect.New(v.Type().Elem()))
+			if d.decode(key, node, v.Elem()); len(d.mistakes) > before && v.Elem().Kind() != reflect.Struct {
+				v.SetZero() // or the zero would be reported as a second mistake
+			}
 		case v.Kind() == reflect.Struct:
 			d.structure(key, node, v)
 		case isMap(v.Type()):

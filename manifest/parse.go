@@ -2,7 +2,9 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"regexp"
@@ -58,7 +60,7 @@ func parseYAML(name string, text []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, syntaxMistake(name, err)
+			return nil, syntaxMistake(name, text, err)
 		case isNull(document.Content[0]):
 		case found:
 			return nil, model.Mistakef(placeAt(name, document.Line), "a second YAML document begins here; a file holds one")
@@ -70,16 +72,21 @@ func parseYAML(name string, text []byte) (*yaml.Node, error) {
 
 var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
-func syntaxMistake(name string, err error) error {
+// syntaxMistake adds the likeliest cause, which the parser's words seldom name.
+func syntaxMistake(name string, text []byte, err error) error {
 	parts := syntaxError.FindStringSubmatch(err.Error())
-	if parts[1] != "" {
-		name += ":" + parts[1]
-	}
+	line, problem := parts[1], parts[2]
 	hint := `Text that holds ": " or " #", or begins with one of * & { [ @, needs quotes; so does ${NAME} within { }.`
-	if strings.Contains(parts[2], "cannot start any token") || strings.Contains(parts[2], "tab") {
-		hint = "Indent with spaces, not tabs, and quote text that begins with @, % or `."
+	if strings.Contains(problem, "cannot start any token") || strings.Contains(problem, "tab") {
+		line, hint = cmp.Or(line, "1"), "Indent with spaces, not tabs, and quote text that begins with @, % or `."
 	}
-	return model.Mistakef(name, "not valid YAML, here or just below: %s. %s", parts[2], hint)
+	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+		hint += fmt.Sprintf(" Line %d holds a no-break space, which YAML does not take for a space.", 1+bytes.Count(before, []byte("\n")))
+	}
+	if line != "" {
+		name += ":" + line
+	}
+	return model.Mistakef(name, "not valid YAML, here or just below: %s. %s", problem, hint)
 }
 
 // checkVersion goes first, because the keys of a later format would all look misspelt.

@@ -114,8 +114,9 @@ func (w *writer) plain(value any) *yaml.Node {
 
 func textNode(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(text, "\uFFFD")}
-	// A block scalar does not keep white space at its start, and 1e999 would be read back as a number.
-	if strings.TrimLeft(text, " \t\n") != text || strings.ContainsAny(text, "\u0085\u2028\u2029") || text == "<<" || model.IsNumber(text) {
+	// A block scalar is unsafe with white space at its ends, and 1e999 would be read back as a number.
+	if strings.TrimSpace(text) != strings.TrimSuffix(text, "\n") || text == "\n" || text == "<<" ||
+		strings.ContainsAny(text, "\u0085\u2028\u2029") || model.IsNumber(text) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node
