@@ -1,0 +1,140 @@
+// Package scaffold makes the files of a new connector and writes them without overwriting any.
+package scaffold
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Vector is a way to start a connector. It changes nothing in the request's folder.
+type Vector func(context.Context, Request) (*Project, error)
+
+// Vectors holds every [Vector] by the name that users give.
+var Vectors = map[string]Vector{"vanilla": vanilla, "go": goModule}
+
+// Request is what the user asked for.
+type Request struct {
+	Dir string
+	// Lotse is the folder or git URL of the Lotse module.
+	Lotse string
+}
+
+// UsageError is a request that lacks something, or has something too many.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// Project is a connector that is yet to be written.
+type Project struct {
+	Files []File
+	// Copy holds files that are not the connector's own, to go into the folder CopyTo.
+	Copy   []File
+	CopyTo string
+	// Next are the commands to try it with.
+	Next []string
+}
+
+// File is one file, under a slash-separated name.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// Write writes all files into dir or, if one of them exists or fails, none.
+func (p *Project) Write(dir string) error {
+	var taken []string
+	for _, name := range p.Names() {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			taken = append(taken, name)
+		}
+	}
+	if taken != nil {
+		return fmt.Errorf("%s already has %s; nothing was written", dir, strings.Join(taken, ", "))
+	}
+	var w writer
+	for _, file := range p.Files {
+		w.write(filepath.Join(dir, file.Name), file.Data)
+	}
+	for _, file := range p.Copy {
+		w.write(filepath.Join(dir, p.CopyTo, file.Name), file.Data)
+	}
+	if w.err != nil {
+		for _, path := range slices.Backward(w.made) {
+			_ = os.Remove(path)
+		}
+	}
+	return w.err
+}
+
+// Names lists what [Project.Write] makes.
+func (p *Project) Names() []string {
+	var names []string
+	for _, file := range p.Files {
+		names = append(names, file.Name)
+	}
+	if p.Copy != nil {
+		names = append(names, p.CopyTo+"/")
+	}
+	return names
+}
+
+// writer stops at its first error and remembers what it made.
+type writer struct {
+	made []string
+	err  error
+}
+
+func (w *writer) mkdir(dir string) {
+	if _, err := os.Stat(dir); w.err != nil || !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+		return
+	}
+	if w.mkdir(filepath.Dir(dir)); w.err == nil {
+		if w.err = os.Mkdir(dir, 0o777); w.err == nil {
+			w.made = append(w.made, dir)
+		}
+	}
+}
+
+func (w *writer) write(path string, data []byte) {
+	if w.mkdir(filepath.Dir(path)); w.err != nil {
+		return
+	}
+	var file *os.File
+	if file, w.err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); w.err == nil {
+		w.made = append(w.made, path)
+		_, err := file.Write(data)
+		w.err = errors.Join(err, file.Close())
+	}
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// name derives the connector's name from its folder.
+func (r Request) name() string {
+	dir, _ := filepath.Abs(r.Dir) // without it, the fallback does
+	if name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-"); name != "" {
+		return name
+	}
+	return "connector"
+}
+
+var plainWord = regexp.MustCompile(`^[\pL\pN_./:\\-]+$`)
+
+// dirWord returns the folder as one word of a command line.
+func (r Request) dirWord() string {
+	dir := r.Dir
+	if strings.HasPrefix(dir, "-") {
+		dir = "./" + dir
+	}
+	if plainWord.MatchString(dir) {
+		return dir
+	}
+	return "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
+}

@@ -1,0 +1,18 @@
+package scaffold
+
+import (
+	"context"
+
+	"github.com/lotse-mcp/lotse/manifest"
+)
+
+func vanilla(_ context.Context, r Request) (*Project, error) {
+	if r.Lotse != "" {
+		return nil, UsageError("--lotse is only for --vector go")
+	}
+	files, err := render("vanilla", r.name())
+	return &Project{
+		Files: append(files, File{manifest.SchemaFileName, []byte(manifest.Schema)}),
+		Next:  []string{"lotse call " + r.dirWord() + " list_notes", "lotse serve " + r.dirWord()},
+	}, err
+}
