@@ -2,13 +2,15 @@
 package main
 
 import (
+	"github.com/spf13/cobra"
+
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/cli"
 	"github.com/lotse-mcp/lotse/manifest"
 )
 
 func main() {
-	cli.Program{Load: load}.Main()
+	cli.Program{Load: load, Commands: []*cobra.Command{createCommand()}}.Main()
 }
 
 func load(path string) (*lotse.App, error) { return manifest.Load(path, manifest.Options{}) }
