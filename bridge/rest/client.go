@@ -1,0 +1,109 @@
+// Package rest talks to an HTTP API. It knows nothing of tools: a handler
+// passes it a [Route] and checked arguments, and returns what comes back to its presenter.
+//
+//	api, err := rest.New(rest.Config{URL: "https://billing.example/v1", Credential: rest.Bearer(token)})
+//	route := &rest.Route{Method: "POST", Path: "/invoices/{id}/void"}
+//	invoice, err := api.Do(ctx, route, call.Args)
+//
+// A failure is a [fault.Error] that says whether a write was applied. Nothing
+// of the MCP caller's request, its token least of all, reaches the API.
+package rest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/model"
+)
+
+// MaxResponseBytes is the largest answer that is read.
+const MaxResponseBytes = 32 << 20
+
+// Config describes one API.
+type Config struct {
+	// URL is what the paths of routes are appended to.
+	URL string
+	// Credential is sent to the origin of URL and to no other. It may be nil.
+	Credential Credential
+	// Headers go with every request to that origin.
+	Headers map[string]string
+	// ErrorMessages are the dotted paths at which an error's JSON body may hold its
+	// message. Nothing else of such a body reaches the agent.
+	ErrorMessages []string
+	// Transport defaults to a pool of the client's own that honours the proxy variables.
+	Transport http.RoundTripper
+}
+
+// Client calls one API. It is safe for concurrent use.
+type Client struct {
+	config Config
+	base   *url.URL
+	http   *http.Client
+}
+
+// New checks the config. It makes no request.
+func New(config Config) (*Client, error) {
+	base, err := url.Parse(strings.TrimSpace(config.URL))
+	switch {
+	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "":
+		return nil, errors.New("the URL must begin with http:// or https:// and name a host")
+	case base.User != nil || base.RawQuery != "" || base.Fragment != "":
+		return nil, errors.New("the URL must hold no user, query or fragment; declare a credential instead")
+	}
+	for name, value := range config.Headers {
+		if !isHeaderText(value) {
+			return nil, fmt.Errorf("the header %s holds a line break or another control character", name)
+		}
+	}
+	if config.Transport == nil {
+		pool := http.DefaultTransport.(*http.Transport).Clone()
+		pool.MaxIdleConnsPerHost = 64
+		config.Transport = pool
+	}
+	c := &Client{config: config, base: base}
+	c.http = &http.Client{Transport: authorizer{c}, CheckRedirect: c.checkRedirect}
+	return c, nil
+}
+
+// URL returns the address that paths are appended to.
+func (c *Client) URL() string { return strings.TrimSuffix(c.base.String(), "/") }
+
+// Close drops idle connections.
+func (c *Client) Close() error {
+	(&http.Client{Transport: c.config.Transport}).CloseIdleConnections()
+	return nil
+}
+
+// Do calls a route. The result is a [model.Record], a slice of them, or nil
+// when the API answered without content. It is not yet projected.
+func (c *Client) Do(ctx context.Context, route *Route, args model.Args) (any, error) {
+	req, err := route.request(args)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := c.exchange(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return resp.result()
+}
+
+// scrub removes the client's credentials from text that the API or the network wrote.
+func (c *Client) scrub(text string) string {
+	var secrets []string
+	if c.config.Credential != nil {
+		secrets = c.config.Credential.secrets()
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	for _, secret := range secrets {
+		if secret != "" {
+			text = strings.NewReplacer(secret, "[redacted]", url.QueryEscape(secret), "[redacted]").Replace(text)
+		}
+	}
+	return text
+}

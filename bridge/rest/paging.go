@@ -1,0 +1,208 @@
+package rest
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"hash/crc32"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/fault"
+	"github.com/lotse-mcp/lotse/model"
+)
+
+// Paging says how a list goes on. A Link header and the usual headers for a
+// total are read whether declared or not.
+type Paging struct {
+	// Size, and at most one of Page, Offset and Cursor, name parameters. They go
+	// into the query unless [Route.Params] says otherwise.
+	Size, Page, Offset, Cursor string
+	// MaxSize is the most that Size may be, if the API says.
+	MaxSize int
+	// FromZero says that the first page is number 0.
+	FromZero bool
+
+	// These are dotted paths in the answer. Next holds the cursor or, if there is
+	// no Cursor, the next page's URL. FromItem is the field of the last item that is the cursor.
+	Next, FromItem, More, Total string
+	// Partial is the path of a flag by which the API says that it gave up before it had found everything.
+	Partial string
+}
+
+func (p Paging) names(arg string) bool {
+	return arg != "" && (arg == p.Size || arg == p.Page || arg == p.Offset || arg == p.Cursor)
+}
+
+// Args returns the names of the parameters that paging sets.
+func (p Paging) Args() []string {
+	return slices.DeleteFunc([]string{p.Size, p.Page, p.Offset, p.Cursor}, func(name string) bool { return name == "" })
+}
+
+func (p Paging) check() error {
+	ways := len(Paging{Page: p.Page, Offset: p.Offset, Cursor: p.Cursor}.Args())
+	if ways > 1 || p.Cursor != "" && p.Next == "" && p.FromItem == "" || p.FromItem != "" && p.Cursor == "" {
+		return errors.New("paging takes one of page, offset and cursor; a cursor needs next or from_item, and from_item a cursor")
+	}
+	return nil
+}
+
+// Page is a stretch of a list.
+type Page struct {
+	Items []any
+	// Next is the token for what follows, or "" if nothing does.
+	Next  string
+	Total *int64
+}
+
+// position is what a token holds. Its keys are short because the agent carries it.
+type position struct {
+	Seen   int    `json:"s,omitempty"` // items
+	Pages  int    `json:"p,omitempty"`
+	Cursor any    `json:"c,omitempty"`
+	Link   string `json:"l,omitempty"` // what the API's link changed of the request
+	// Digest is of the page before, if it was only a guess that another follows.
+	Digest uint32 `json:"d,omitempty"`
+	// Stuck says that more exists, or may, and that there is no way to ask for it.
+	Stuck bool `json:"x,omitempty"`
+}
+
+var errStuck = fault.New(CodeCannotPage, "The API may have more items, but offers no way to page on to them.").
+	WithRecovery("Narrow the filters to reach the others, and tell the user that the list was not complete.")
+
+// List fetches the page that a token stands for, asking for size items. The
+// first token is "". It never says that a full page is the last unless the API does.
+func (c *Client) List(ctx context.Context, route *Route, args model.Args, token string, size int) (Page, error) {
+	var at position
+	if token != "" {
+		dec := json.NewDecoder(strings.NewReader(token))
+		dec.UseNumber()
+		if err := dec.Decode(&at); err != nil {
+			return Page{}, err
+		}
+	}
+	if at.Stuck {
+		return Page{}, errStuck
+	}
+	w := walk{c, route, args, min(size, cmp.Or(route.Paging.MaxSize, size))}
+	got, err := w.fetch(ctx, at)
+	if err != nil {
+		return Page{}, err
+	}
+	page := Page{Total: got.total}
+	if next, more := w.following(ctx, at, got); more {
+		page.Next = jsonText(next)
+	} else if got.partial {
+		page.Next = jsonText(position{Stuck: true})
+	}
+	page.Items = route.wrapItems(got.items)
+	return page, nil
+}
+
+type walk struct {
+	client *Client
+	route  *Route
+	args   model.Args
+	size   int
+}
+
+// grows reports whether the only way on is to ask for more, and skip what was seen.
+func (w walk) grows(at position) bool {
+	p := w.route.Paging
+	return p.Size != "" && p.Page+p.Offset+p.Cursor == "" && at.Link == ""
+}
+
+func (w walk) request(at position) (*request, error) {
+	p, args := w.route.Paging, model.Args{}
+	maps.Copy(args, w.args)
+	set := func(name string, value any) {
+		if name != "" && value != nil {
+			args[name] = value
+		}
+	}
+	if set(p.Size, w.size); w.grows(at) {
+		set(p.Size, min(at.Seen+w.size, cmp.Or(p.MaxSize, at.Seen+w.size)))
+	}
+	if at.Link == "" {
+		if set(p.Page, at.Pages+1); p.FromZero {
+			set(p.Page, at.Pages)
+		}
+		set(p.Cursor, at.Cursor)
+		set(p.Offset, at.Seen)
+	}
+	req, err := w.route.request(args)
+	if err == nil && at.Link != "" {
+		path, query, _ := strings.Cut(at.Link, "?")
+		req.path, req.query = cmp.Or(path, req.path), override(req.query, parseQuery(query))
+	}
+	return req, err
+}
+
+func (w walk) fetch(ctx context.Context, at position) (fetched, error) {
+	req, err := w.request(at)
+	if err != nil {
+		return fetched{}, err
+	}
+	resp, err := w.client.exchange(ctx, req)
+	if err != nil {
+		if at.Digest != 0 && resp != nil && (resp.status == http.StatusNotFound || resp.status == http.StatusRequestedRangeNotSatisfiable) {
+			return fetched{verdict: ends}, nil // how some APIs answer past the last page
+		}
+		return fetched{}, err
+	}
+	got, err := w.read(resp)
+	if err != nil {
+		return fetched{}, err
+	}
+	if w.grows(at) {
+		got.items = got.items[min(at.Seen, len(got.items)):]
+	}
+	// An API that ignores the paging that it describes sends the same page again.
+	if got.digest = crc32.ChecksumIEEE([]byte(jsonText(got.items))) | 1; got.digest == at.Digest {
+		if len(got.items) == w.size && got.verdict != ends {
+			return fetched{}, errStuck
+		}
+		return fetched{verdict: ends}, nil
+	}
+	return got, nil
+}
+
+// following works out where the list goes on, and whether it does.
+func (w walk) following(ctx context.Context, at position, got fetched) (position, bool) {
+	p, count := w.route.Paging, len(got.items)
+	next := position{Seen: at.Seen + count, Pages: at.Pages + 1}
+	verdict := got.decide(at, w.size)
+	if verdict == ends {
+		return next, false
+	}
+	if got.link != "" {
+		next.Link = w.relativeLink(got.link)
+	}
+	if next.Link == "" && p.Cursor != "" {
+		if next.Cursor = got.cursor; next.Cursor == nil && p.FromItem != "" && count > 0 {
+			next.Cursor, _ = lookup(got.items[count-1], p.FromItem)
+		}
+	}
+	canGrow := w.grows(at) && count > 0 && (p.MaxSize == 0 || next.Seen < p.MaxSize)
+	counts := p.Page != "" || p.Offset != "" && count > 0
+	next.Stuck = next.Link == "" && next.Cursor == nil && !counts && !canGrow
+	if next.Link == "" && next.Cursor == nil || verdict == unknown {
+		next.Digest = got.digest
+	}
+	switch {
+	case verdict == goesOn:
+		return next, true
+	case count == 0 || len(p.Args()) == 0:
+		return next, false
+	case w.grows(at) && next.Stuck, count == w.size && p.Size != "":
+		return next, true
+	case next.Stuck || p.Size != "" && count < w.size && (p.MaxSize != 0 || w.grows(at)):
+		return next, false
+	}
+	// A short page proves nothing, since the API may have a lower cap of its own. Look.
+	ahead, err := w.fetch(ctx, next)
+	return next, err != nil || len(ahead.items) > 0
+}
