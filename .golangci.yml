@@ -40,7 +40,14 @@ linters:
             - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
         leaves:
           list-mode: lax
-          files: ["**/internal/spell/*.go", "**/internal/rank/*.go", "**/internal/sensitive/*.go", "**/client/*.go", "!$test"]
+          files: ["**/internal/spell/*.go", "**/client/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        vocabulary:
+          list-mode: lax
+          files: ["**/internal/rank/*.go", "**/internal/sensitive/*.go", "!$test"]
+          allow:
+            - github.com/lotse-mcp/lotse/internal/spell
           deny:
             - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
         model:
@@ -113,7 +120,7 @@ linters:
             - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
         bridges:
           list-mode: lax
-          files: ["**/bridge/**/*.go", "!$test"]
+          files: ["**/bridge/*/*.go", "!$test"]
           allow:
             - github.com/lotse-mcp/lotse/fault
             - github.com/lotse-mcp/lotse/model
@@ -132,8 +139,17 @@ linters:
             - github.com/lotse-mcp/lotse$
             - github.com/lotse-mcp/lotse/internal/rank
             - github.com/lotse-mcp/lotse/bridge
+            - github.com/lotse-mcp/lotse/internal/sensitive
           deny:
             - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
+        importers:
+          list-mode: lax
+          files: ["**/internal/importer/*.go", "**/internal/importer/*/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse/serve, desc: imports go one way}
+            - {pkg: github.com/lotse-mcp/lotse/client, desc: imports go one way}
+            - {pkg: github.com/lotse-mcp/lotse/cli, desc: imports go one way}
+            - {pkg: github.com/lotse-mcp/lotse/internal/scaffold, desc: imports go one way}
         sdk:
           list-mode: lax
           files: ["$all", "!**/serve/*.go", "!**/client/*.go", "!$test"]

@@ -30,6 +30,9 @@ func (c *invocation) decode(ctx context.Context) error {
 	if err := c.choosePresenter(); err != nil {
 		return err
 	}
+	if c.presenter == c.tool.Returns {
+		delete(c.controls, viewParam) // the default, which a `next` need not repeat
+	}
 	for _, name := range c.controls.Strings(fieldsParam) {
 		if shown := c.presenter.Fields(); !slices.Contains(shown, name) {
 			return fault.New(fault.CodeInvalidArguments, "This answer has no field %s. %s", fault.Quote(name), spell.Hint(name, shown))

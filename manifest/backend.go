@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 
 // backends lists the kinds of software that a manifest can reach. A new kind is
 // an entry here, its keys in [Source] and [Tool], and a file named for it.
-var backends = []*backend{sqlBackend}
+var backends = []*backend{sqlBackend, restBackend}
 
 var verbs = []lotse.Verb{lotse.VerbQuery, lotse.VerbMutation, lotse.VerbAction}
 
@@ -25,13 +26,18 @@ type backend struct {
 	// open sets a source up without reaching it. It reads variables with
 	// builder.expand and hands credentials to App.Redact. It is not called offline.
 	open func(*builder, *Source) any
-	// connect checks a tool. opened is what open returned, or nil if the tool will never run.
-	connect func(b *builder, t *toolPlan, opened any) work
+	// connect checks a tool. Its source's opened is nil if the tool will never run.
+	connect func(*builder, *toolPlan, *source) work
+	// finish, if set, checks a source once all tools are connected, also offline.
+	finish func(*builder, *source)
 }
 
 type source struct {
-	backend *backend // nil after a mistake
-	opened  any
+	declared *Source  // nil after a mistake
+	backend  *backend // likewise
+	opened   any
+	// usedBinds are the fixed values that some tool takes.
+	usedBinds []string
 }
 
 // toolPlan is a tool that lacks only its handler.
@@ -47,9 +53,9 @@ type toolPlan struct {
 
 // work is what a backend does for one tool.
 type work struct {
-	handler    lotse.Handler // nil after a mistake
-	target     string
-	usesTenant bool
+	handler lotse.Handler // nil after a mistake
+	target  string
+	options []lotse.Option
 }
 
 // choose returns the one backend whose key a declaration has.
@@ -70,7 +76,7 @@ func (b *builder) choose(place, what string, has func(*backend) (key string, giv
 }
 
 func (b *builder) addSource(name string, declared *Source) {
-	var s source
+	s := &source{declared: declared}
 	s.backend = b.choose(declared.place(), "source "+name, func(kind *backend) (string, bool) { return kind.sourceKey, kind.hasSource(declared) })
 	if s.backend != nil && !b.options.Offline {
 		s.opened = s.backend.open(b, declared)
@@ -84,8 +90,8 @@ func (b *builder) connect(t *toolPlan) work {
 		return work{}
 	}
 	fitting := maps.Clone(b.sources)
-	maps.DeleteFunc(fitting, func(_ string, s source) bool { return s.backend != kind && s.backend != nil })
-	var s source
+	maps.DeleteFunc(fitting, func(_ string, s *source) bool { return s.backend != kind && s.backend != nil })
+	var s *source
 	switch names := slices.Sorted(maps.Keys(fitting)); {
 	case t.sourceName != "":
 		s, _ = find(b, t.declared.placeOf("source"), kind.sourceKey+" source", t.sourceName, fitting)
@@ -96,7 +102,7 @@ func (b *builder) connect(t *toolPlan) work {
 	default:
 		b.mistakef(t.Place, "tool %s must name its source: %s", t.Name, strings.Join(names, " or "))
 	}
-	return kind.connect(b, t, s.opened)
+	return kind.connect(b, t, cmp.Or(s, &source{}))
 }
 
 // notFound returns the maker of the error for a call whose source has nothing

@@ -17,12 +17,13 @@ type builder struct {
 	folder  folder
 	options Options
 
-	sources    map[string]source
+	sources    map[string]*source
 	idTypes    map[string][]model.Type // by kind, as the models give them
 	models     map[string]*model.Model
 	presenters map[string]*present.Presenter
 	tools      map[string]bool // by full name
 	mentions   []mention
+	mistakes   int
 }
 
 // mention is a tool's name in a place that Freeze does not see.
@@ -31,7 +32,7 @@ type mention struct{ place, tool string }
 func newBuilder(app *lotse.App, folder folder, options Options) *builder {
 	return &builder{
 		app: app, folder: folder, options: options,
-		sources: map[string]source{}, idTypes: map[string][]model.Type{},
+		sources: map[string]*source{}, idTypes: map[string][]model.Type{},
 		models: map[string]*model.Model{}, presenters: map[string]*present.Presenter{}, tools: map[string]bool{},
 	}
 }
@@ -62,12 +63,18 @@ func (b *builder) build(doc *Document, parts []*Part) {
 		b.addPrompts(part.Prompts)
 		b.addResources(part.Resources)
 	}
+	for _, name := range slices.Sorted(maps.Keys(b.sources)) {
+		if s := b.sources[name]; s.backend != nil && s.backend.finish != nil {
+			s.backend.finish(b, s)
+		}
+	}
 	for _, m := range b.mentions {
 		find(b, m.place, "tool", m.tool, b.tools)
 	}
 }
 
 func (b *builder) mistakef(place, format string, args ...any) {
+	b.mistakes++
 	b.app.Reject(model.Mistakef(place, format, args...))
 }
 

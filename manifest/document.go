@@ -58,6 +58,7 @@ type Part struct {
 type Source struct {
 	Origin
 	SQLSource
+	RESTSource
 }
 
 // IDKind gives a kind of ID the forms in which people write it.
@@ -113,7 +114,7 @@ type Field struct {
 	Fields Map[Field] `key:"fields"`
 	// What a list or map holds.
 	Items *Field `key:"items"`
-	// For a string, date, date-time and byte are checked. For a file, its media type.
+	// For a string, date, date-time and byte are checked. For a file, its media type. On an object, list or json, text lets plain text stand in its place.
 	Format string `key:"format"`
 	// The values that it may have.
 	Enum []string `key:"enum"`
@@ -129,6 +130,8 @@ type Field struct {
 	Required *bool `key:"required"`
 	// Whether it may be null.
 	Nullable bool `key:"nullable"`
+	// Whether a call may set the parameter to null, by naming it in clear.
+	Clearable bool `key:"clearable"`
 	// Whether outsiders wrote the text. The answer's rules then say so.
 	Untrusted bool `key:"untrusted"`
 	// Whether no presenter may show it.
@@ -220,11 +223,13 @@ type Tool struct {
 	Views []string `key:"views"`
 	// The query that shows what this summary leaves out.
 	Detail string `key:"detail"`
-	// What it reaches, for tool search. The default is its statement.
+	// What it reaches, for tool search. The default is its statement or route.
 	Target string `key:"target"`
 	Settings
 	// The statement that does its work.
 	SQL *SQL `key:"sql"`
+	// The request that does its work.
+	REST *REST `key:"rest"`
 }
 
 // Settings adjust tools. Inner ones replace outer ones; use and invalidates add up.

@@ -58,7 +58,7 @@ func (b *builder) fields(owner string, declared Map[Field]) []*model.Field {
 func (b *builder) field(owner, name string, f *Field) *model.Field {
 	out := &model.Field{
 		Name: name, Description: f.Description, Rule: f.Rule, Place: f.place(),
-		Type: b.typeOf(f), Format: f.Format, Enum: f.Enum, ID: f.ID, Nullable: f.Nullable,
+		Type: b.typeOf(f), Format: f.Format, Enum: f.Enum, ID: f.ID, Nullable: f.Nullable, Clearable: f.Clearable,
 		Hidden: f.Hidden, Mask: f.Mask, Lookup: f.Lookup, Untrusted: f.Untrusted, Guarded: f.Guarded,
 		Optional: f.Required != nil && !*f.Required, Default: f.Default, Min: f.Min, Max: f.Max, Pattern: f.Pattern,
 	}

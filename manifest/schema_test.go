@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lotse-mcp/lotse"
+	"github.com/lotse-mcp/lotse/bridge/rest"
 	"github.com/lotse-mcp/lotse/model"
 	"github.com/lotse-mcp/lotse/present"
 )
@@ -84,6 +85,9 @@ type schemaMaker struct {
 var choices = map[reflect.Type]any{
 	reflect.TypeFor[lotse.Verb]():        verbs,
 	reflect.TypeFor[model.Type]():        model.Types,
+	reflect.TypeFor[rest.Location]():     rest.Locations,
+	reflect.TypeFor[rest.Style]():        rest.Styles,
+	reflect.TypeFor[rest.Answer]():       rest.Answers,
 	reflect.TypeFor[model.Mask]():        model.Masks,
 	reflect.TypeFor[present.ChartKind](): present.ChartKinds,
 }

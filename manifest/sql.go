@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/bridge/sqldb"
 	"github.com/lotse-mcp/lotse/internal/spell"
-	"github.com/lotse-mcp/lotse/model"
 )
 
 // SQLSource is a database.
@@ -110,10 +110,10 @@ type sqlChecker struct {
 	unread bool
 }
 
-func connectSQL(b *builder, t *toolPlan, opened any) work {
+func connectSQL(b *builder, t *toolPlan, s *source) work {
 	declared, c := t.declared.SQL, &sqlChecker{builder: b, tool: t}
 	h := &sqlHandler{params: t.Params, place: t.Place, writes: t.Verb.Writes(), list: t.List, allowUnchanged: declared.AllowUnchanged}
-	h.db, _ = opened.(*sqldb.DB)
+	h.db, _ = s.opened.(*sqldb.DB)
 	h.answers, h.notFound = newRowShape(t.presenters), t.notFound()
 	for i := range declared.Refuse {
 		h.refusals = append(h.refusals, c.refusal(&declared.Refuse[i]))
@@ -139,7 +139,11 @@ func connectSQL(b *builder, t *toolPlan, opened any) work {
 			b.mistakef(declared.placeOf("run"), "tool %s: %v", t.Name, err)
 		}
 	}
-	return work{handler: h.handle, target: strings.TrimSpace(declared.Run), usesTenant: slices.Contains(c.used, tenantParam)}
+	w := work{handler: h.handle, target: strings.TrimSpace(declared.Run)}
+	if slices.Contains(c.used, tenantParam) {
+		w.options = append(w.options, lotse.NeedsTenant())
+	}
+	return w
 }
 
 func (c *sqlChecker) statement(place, text string, writes bool) *sqldb.Statement {
@@ -156,10 +160,8 @@ func (c *sqlChecker) statement(place, text string, writes bool) *sqldb.Statement
 		c.mistakef(place, "tool %s needs a SELECT here; only a mutation or an action writes, under run, before or after", c.tool.Name)
 	}
 	supplied := []string{tenantParam, callerParam}
-	for _, name := range c.tool.Params.Names() {
-		if name != model.ClearParam || c.tool.profile != model.Update {
-			supplied = append(supplied, name, givenPrefix+name)
-		}
+	for _, name := range c.tool.Params.Sent() {
+		supplied = append(supplied, name, givenPrefix+name)
 	}
 	for _, name := range st.Params() {
 		if !slices.Contains(supplied, name) && !c.tool.paramsUnknown {
@@ -191,19 +193,13 @@ func (c *sqlChecker) checkKeys(declared *SQL) {
 
 // checkAllUsed reports parameters that would be accepted and then ignored.
 func (c *sqlChecker) checkAllUsed(place string) {
-	var clearable []string
-	if clearing := c.tool.Params.Field(model.ClearParam); clearing != nil && c.tool.profile == model.Update {
-		clearable = clearing.Leaf().Enum
-	}
-	for _, param := range c.tool.Params.Fields {
-		name := param.Name
-		switch {
-		case name == model.ClearParam && clearable != nil:
+	for _, name := range c.tool.Params.Sent() {
+		switch param := c.tool.Params.Field(name); {
 		case strings.HasPrefix(name, "caller.") || strings.HasPrefix(name, givenPrefix):
 			c.mistakef(param.Place, "tool %s has the parameter %s, a name that no argument may set", c.tool.Name, name)
 		case !slices.Contains(c.used, name):
 			c.mistakef(place, "tool %s takes %s, but no statement uses :%[2]s", c.tool.Name, name)
-		case slices.Contains(clearable, name) && !slices.Contains(c.used, givenPrefix+name):
+		case param.Clearable && !slices.Contains(c.used, givenPrefix+name):
 			c.mistakef(place, "tool %s cannot tell clearing %s from leaving it; write %[2]s = iif(:given.%[2]s, :%[2]s, %[2]s)", c.tool.Name, name)
 		}
 	}

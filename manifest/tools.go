@@ -34,16 +34,14 @@ func (b *builder) addTool(outer scope, name string, declared *Tool) {
 		p := b.presenter(declared.placeOf("views"), view)
 		t.presenters, options = append(t.presenters, p), append(options, lotse.Views(p))
 	}
-	t.Params = b.profile(t).With(b.fields(name, declared.Params)...)
+	t.Params = b.profile(t).With(b.fields(name, declared.Params)...).WithClear()
 	t.Params.Name = cmp.Or(t.Params.Name, name)
 
 	work := b.connect(t)
 	if t.Handler = work.handler; t.Handler == nil || b.options.Offline {
 		t.Handler = unconnected
 	}
-	if work.usesTenant {
-		options = append(options, lotse.NeedsTenant())
-	}
+	options = append(options, work.options...)
 	own.router.Add(t.Tool, append(options, lotse.Detail(declared.Detail), lotse.Target(cmp.Or(declared.Target, work.target)))...)
 }
 

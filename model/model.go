@@ -57,7 +57,8 @@ const (
 	FormatBase64   = "byte"
 )
 
-// FormatText on a [JSON] parameter says that text is a value in its own right:
+// FormatText says that plain text may stand in place of a structure. A source
+// may then send a scalar for an [Object] or [List], and of a [JSON] parameter
 // only an array or object is read out of a string.
 const FormatText = "text"
 

@@ -63,6 +63,8 @@ func (p *projector) value(n *node, v reflect.Value) {
 		p.masked(n.field.Mask, v)
 	case v.Type() == rawType:
 		p.raw(n, v.Bytes())
+	case n.field.Format == model.FormatText && !n.field.Type.Scalar() && isScalar(v):
+		p.freeform(v)
 	case n.field.Type == model.Object:
 		p.object(n, v)
 	case n.field.Type == model.List:

@@ -83,3 +83,8 @@ func floatText(f float64, bits int) string {
 }
 
 func isBytes(v reflect.Value) bool { return model.IsBytes(v.Type()) }
+
+func isScalar(v reflect.Value) bool {
+	_, _, ok := scalarText(v)
+	return ok
+}

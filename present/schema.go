@@ -72,6 +72,9 @@ func nodeSchema(n *node, enclosing []*shape) string {
 	default:
 		options = []string{typed(string(declared)), typed("string")}
 	}
+	if n.field.Format == model.FormatText && n.field.Type != model.JSON {
+		options = append(options, typed("string"), typed("number"), typed("boolean"))
+	}
 	schema := anyOf(append(options, typed("null"))...)
 	if n.field.Description == "" {
 		return schema

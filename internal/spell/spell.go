@@ -57,3 +57,20 @@ func List(names []string, most int) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
+
+// Words splits a name in any style into lower-case words: HTMLPageURLs2 gives html, page and urls2.
+func Words(name string) []string {
+	var words []string
+	for _, part := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		runes, start := []rune(part), 0
+		for i := 1; i < len(runes); i++ {
+			// The last capital of a run begins a word, unless only a plural's s follows.
+			beginsWord := i+1 < len(runes) && unicode.IsLower(runes[i+1]) && (runes[i+1] != 's' || i+2 < len(runes) && unicode.IsLower(runes[i+2]))
+			if unicode.IsUpper(runes[i]) && (!unicode.IsUpper(runes[i-1]) || beginsWord && i-start > 1) {
+				words, start = append(words, strings.ToLower(string(runes[start:i]))), i
+			}
+		}
+		words = append(words, strings.ToLower(string(runes[start:])))
+	}
+	return words
+}
