@@ -17,13 +17,20 @@ import (
 type Vector func(context.Context, Request) (*Project, error)
 
 // Vectors holds every [Vector] by the name that users give.
-var Vectors = map[string]Vector{"vanilla": vanilla, "go": goModule}
+var Vectors = map[string]Vector{"vanilla": vanilla, "go": goModule, "openapi": fromOpenAPI}
 
 // Request is what the user asked for.
 type Request struct {
 	Dir string
 	// Lotse is the folder or git URL of the Lotse module.
 	Lotse string
+
+	// From is the description to import, and BaseURL the address of its API.
+	From, BaseURL string
+	// Writes imports the operations that change something too.
+	Writes bool
+	// Bind gives parameters fixed values.
+	Bind map[string]string
 }
 
 // UsageError is a request that lacks something, or has something too many.
@@ -37,6 +44,8 @@ type Project struct {
 	// Copy holds files that are not the connector's own, to go into the folder CopyTo.
 	Copy   []File
 	CopyTo string
+	// Report says what an importer decided.
+	Report string
 	// Next are the commands to try it with.
 	Next []string
 }

@@ -7,9 +7,6 @@ import (
 )
 
 func vanilla(_ context.Context, r Request) (*Project, error) {
-	if r.Lotse != "" {
-		return nil, UsageError("--lotse is only for --vector go")
-	}
 	files, err := render("vanilla", r.name())
 	return &Project{
 		Files: append(files, File{manifest.SchemaFileName, []byte(manifest.Schema)}),

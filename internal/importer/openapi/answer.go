@@ -1,0 +1,154 @@
+package openapi
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/bridge/rest"
+	"github.com/lotse-mcp/lotse/internal/spell"
+	"github.com/lotse-mcp/lotse/manifest"
+)
+
+// answer is what a tool makes of an operation's response.
+type answer struct {
+	kind   rest.Answer
+	entity *entity // for rest.AnswerObject and rest.AnswerValue
+	list   bool
+	unwrap string
+	accept string
+	// envelope is what unwrap leads into.
+	envelope *schema
+	paging   *manifest.RESTPaging
+	// consumed are the parameters that paging takes over.
+	consumed []*parameter
+}
+
+func (d *description) readAnswer(op *operation) {
+	a, response := &op.answer, op.response
+	a.kind = rest.AnswerNames
+	if response == nil {
+		return
+	}
+	s := response.schema
+	isJSON := rest.IsJSON(response.media) || response.media == "*/*" && s.kind != stringKind
+	switch {
+	case response.media == "text/event-stream":
+		op.broken = errors.New("it answers with an endless stream")
+		return
+	case !isJSON || s.isFile():
+		a.kind = rest.AnswerFile
+		if !strings.Contains(response.media, "*") && response.media != "application/octet-stream" && !isJSON {
+			a.accept = response.media + ", */*;q=0.1"
+		}
+		return
+	case response.media != rest.JSON && response.media != "*/*":
+		a.accept = response.media
+	}
+	s = d.structured(s)
+	if name := d.payloadOf(s, op.reads()); name != "" {
+		a.envelope, a.unwrap, s = s, name, d.structured(d.of(s.property(name)))
+	}
+	if a.list = s.kind == arrayKind; a.list {
+		s = d.structured(d.of(s.items))
+	}
+	switch {
+	case s.kind == objectKind && s.properties != nil:
+		a.kind, a.entity = rest.AnswerObject, d.entityOf(s, pascal(op.name))
+	case d.isDescribed(s, 0):
+		wrapper := &schema{identity: &node{}, kind: objectKind, properties: []property{{"value", d.nodeFor(s)}}}
+		a.kind, a.entity = rest.AnswerValue, d.entityOf(wrapper, pascal(op.name))
+	default:
+		*a = answer{kind: rest.AnswerNames}
+	}
+	if a.list && op.reads() {
+		d.readPaging(op)
+	}
+}
+
+// nodeFor lets a schema that was put together here stand as a property.
+func (d *description) nodeFor(s *schema) *node {
+	n := &node{kind: objectNode}
+	d.known[n] = s
+	return n
+}
+
+// structured picks among alternatives of several kinds: objects before lists before scalars.
+func (d *description) structured(s *schema) *schema {
+	if s.kind != "" || s.variants == nil {
+		return s
+	}
+	kinds := []kind{objectKind, arrayKind, stringKind, numberKind, integerKind, booleanKind}
+	if s.expandable {
+		kinds = kinds[2:]
+	}
+	for _, k := range kinds {
+		alike := slices.DeleteFunc(slices.Clone(s.variants), func(v *schema) bool { return v.kind != k })
+		if len(alike) > 0 {
+			picked := both(&schema{description: s.description, nullable: s.nullable}, d.either(alike))
+			if picked.identity == nil {
+				picked.identity = s.identity
+			}
+			return picked
+		}
+	}
+	return s
+}
+
+// isDescribed reports whether the description says what all of a value is. Text
+// under keys of any name is not: that is where settings keep their secrets.
+func (d *description) isDescribed(s *schema, depth int) bool {
+	switch s = d.structured(s); {
+	case depth > maxShownDepth:
+		return false
+	case s.kind == arrayKind:
+		return d.isDescribed(d.of(s.items), depth+1)
+	case s.kind == objectKind && s.properties == nil:
+		values := d.structured(d.of(s.values))
+		return values.kind != stringKind && d.isDescribed(values, depth+1)
+	}
+	return s.kind != "" && s.kind != nullKind
+}
+
+// Names are folded, as by spell.Fold.
+var (
+	payloadNames = wordSet("data result results response payload items value")
+	// Around a payload, these say nothing about it.
+	envelopeNames = wordSet(`ok success status statuscode code message msg error errors time took usage object kind url href self
+		meta metadata responsemetadata links requestid traceid timestamp version apiversion etag @odata.context`)
+	// Around a list, paging takes these over.
+	pagingNames = wordSet(`page pages perpage pagesize pagenumber pagecount currentpage lastpage totalpages size limit offset start startat
+		maxresults count first last firstid lastid prev previous prevcursor previouscursor prevpage previouspage pagination paging pageinfo cursor`)
+)
+
+// payloadOf returns the field of an envelope that holds the data, or "" if the
+// object is the data itself. A write keeps a list's envelope, as it cannot page.
+func (d *description) payloadOf(s *schema, pages bool) string {
+	var payload string
+	for _, p := range s.properties {
+		name, inner := spell.Fold(p.name), d.structured(d.of(p.node))
+		switch {
+		case envelopeNames[name]:
+		case pages && inner.kind != arrayKind && (pagingNames[name] || totalNames[name] || moreNames[name] || nextNames[name] || partialNames[name]):
+		case payload != "":
+			return ""
+		default:
+			payload = p.name
+		}
+	}
+	switch inner := d.structured(d.of(s.property(payload))); {
+	case inner.kind == arrayKind && (pages || payloadNames[spell.Fold(payload)]):
+		return payload
+	case payload == "result" || payloadNames[spell.Fold(payload)] && inner.kind == objectKind:
+		return payload
+	}
+	return ""
+}
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

@@ -1,0 +1,144 @@
+package openapi
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/internal/spell"
+	"github.com/lotse-mcp/lotse/manifest"
+)
+
+func (d *description) securitySchemes() *node {
+	return cmp.Or(d.root.get("components", "securitySchemes"), d.root.get("securityDefinitions"))
+}
+
+// isCredential reports whether a parameter is one that the source, not the agent, would send.
+func (d *description) isCredential(p *parameter) bool {
+	for _, scheme := range d.securitySchemes().entries() {
+		if scheme = d.follow(scheme); strings.EqualFold(scheme.str("name"), p.name) && strings.EqualFold(scheme.str("in"), string(p.in)) {
+			return true
+		}
+	}
+	return false
+}
+
+// login is a way to authenticate. The greater is the fitter: it keeps the secret out of URLs and needs no person.
+type login int
+
+const (
+	unusable login = iota
+	queryKey
+	userToken
+	basicAuth
+	clientCredentials
+	headerKey
+	bearerToken
+)
+
+func loginOf(scheme *node) login {
+	name, in := strings.ToLower(scheme.str("name")), strings.ToLower(scheme.str("in"))
+	switch kind := strings.ToLower(scheme.str("type") + "/" + scheme.str("scheme")); {
+	case strings.Contains(name, "sudo") || strings.Contains(name, "otp"):
+		return unusable
+	case kind == "http/bearer":
+		return bearerToken
+	case kind == "apikey/" && in == "header":
+		return headerKey
+	case kind == "oauth2/" && tokenURL(scheme) != "":
+		return clientCredentials
+	case kind == "http/basic" || kind == "basic/":
+		return basicAuth
+	case kind == "oauth2/" || kind == "openidconnect/":
+		return userToken
+	case kind == "apikey/":
+		return queryKey
+	}
+	return unusable
+}
+
+func tokenURL(scheme *node) string {
+	if scheme.str("flow") == "application" {
+		return scheme.str("tokenUrl")
+	}
+	return scheme.str("flows", "clientCredentials", "tokenUrl")
+}
+
+// chooseScheme picks the scheme that opens the most operations, and of those the fittest.
+func (g *generator) chooseScheme() (name string, scheme *node, needed bool, scopes []string) {
+	uses, open := map[string]int{}, 0
+	for _, op := range g.operations {
+		requirements := cmp.Or(op.node.get("security"), g.root.get("security")).items()
+		if requirements == nil || slices.ContainsFunc(requirements, func(r *node) bool { return len(r.keys) == 0 }) {
+			open++
+		}
+		for _, requirement := range requirements {
+			for name, wanted := range requirement.entries() {
+				if uses[name]++; g.included[op] && g.follow(g.securitySchemes().get(name)).str("type") == "oauth2" {
+					scopes = append(scopes, wanted.texts()...)
+				}
+			}
+		}
+	}
+	for candidate, n := range g.securitySchemes().entries() {
+		if n = g.follow(n); loginOf(n) != unusable && (scheme == nil || cmp.Or(cmp.Compare(uses[candidate], uses[name]), cmp.Compare(loginOf(n), loginOf(scheme))) > 0) {
+			name, scheme = candidate, n
+		}
+	}
+	slices.Sort(scopes)
+	return name, scheme, open*2 < len(g.operations), slices.Compact(scopes)
+}
+
+var statedPrefix = regexp.MustCompile("(?i)(?:prepended|prefixed|prefix)(?: with)? [\"'`]?(\\w+)|Authorization: (\\w+) ")
+
+func (g *generator) addCredential(s *manifest.RESTSource) {
+	name, scheme, needed, scopes := g.chooseScheme()
+	fallback := ""
+	if needed {
+		fallback = required
+	}
+	header := scheme.str("name")
+	switch loginOf(scheme) {
+	case headerKey:
+		s.Key = &manifest.APIKey{Header: header, Value: g.variable("TOKEN", fallback, "the key for the header "+header)}
+		if stated := statedPrefix.FindStringSubmatch(scheme.str("description")); strings.EqualFold(header, "Authorization") {
+			switch words := spell.Words(name); {
+			case stated != nil:
+				s.Key.Scheme = stated[1] + stated[2]
+			case slices.Contains(words, "bot"):
+				s.Key.Scheme = "Bot"
+			case slices.Contains(words, "bearer") || slices.Contains(words, "jwt"):
+				s.Key.Scheme = "Bearer"
+			}
+		}
+	case clientCredentials:
+		s.OAuth = &manifest.OAuthClient{
+			TokenURL: g.variable("TOKEN_URL", g.ownTokenURL(tokenURL(scheme)), "the OAuth token endpoint"), Scopes: scopes,
+			ClientID: g.variable("CLIENT_ID", required, "the OAuth client's ID"), ClientSecret: g.variable("CLIENT_SECRET", required, "its secret"),
+		}
+	case basicAuth:
+		s.Basic = &manifest.BasicAuth{User: g.variable("USER", fallback, "the user"), Password: g.variable("PASSWORD", "", "the password")}
+	case queryKey:
+		s.Key = &manifest.APIKey{Query: header, Value: g.variable("TOKEN", fallback, "the key for "+header)}
+		if strings.EqualFold(scheme.str("in"), "cookie") {
+			s.Key = &manifest.APIKey{Header: "Cookie", Value: header + "=" + s.Key.Value}
+		}
+	default:
+		s.Bearer = g.variable("TOKEN", fallback, "a bearer token")
+	}
+}
+
+// ownTokenURL moves a token endpoint along with its API, so that a test server's secret does not go to the real one.
+func (g *generator) ownTokenURL(address string) string {
+	base, _ := url.Parse(g.base) // it has been checked
+	endpoint, err := base.Parse(address)
+	if err != nil {
+		return required
+	}
+	if endpoint.Host == g.mainServer().Host {
+		endpoint.Scheme, endpoint.Host = base.Scheme, base.Host
+	}
+	return endpoint.String()
+}

@@ -1,0 +1,50 @@
+package importer
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	sentence = regexp.MustCompile(`.+?(?:[^.][^.\s][.!?](?:\s+|$)|$)`) // "e.g. " ends none
+	unit     = regexp.MustCompile(`(?i)\b(?:in|of|as) (?:whole |integer )?(?:cents|pence|minor units?|basis points|` +
+		`(?:milli|micro|nano)?seconds|ms|minutes|hours|days|bytes|(?:kilo|mega|giga)bytes|[kmg]i?b|percent|pixels|` +
+		`(?:milli|centi|kilo)?met(?:er|re)s|(?:kilo)?grams|kg|inches|ounces|degrees|hz|usd|eur)\b` +
+		`|\bcents\b|smallest currency unit|\bpercentage\b|unix (?:time|epoch)|since (?:the )?epoch|bit ?(?:field|mask|flags)|\((?:ms|s|sec|seconds|bytes|[kmg]i?b|%)\)`)
+	standard = regexp.MustCompile(`(?i)\bISO[- ]?(?:4217|3166|639|currency)|\bbase-?64\b`)
+	codes    = regexp.MustCompile("(?:^|[\\s(`])-?\\d+`? ?(?:=|:|-|means|for|is) ?[\\pL`\"'].*[\\s(`]-?\\d+`? ?(?:=|:|-|means|for|is) ?[\\pL`\"']|" +
+		"\\b[A-Z] ?= ?\\pL.*\\b[A-Z] ?= ?\\pL")
+)
+
+const maxRule = 200
+
+// Rule returns the sentence of a field's description that states its unit or its
+// codes, or "" if none does. Only a number has a unit.
+func Rule(description string, isNumber bool) string {
+	for _, line := range sentence.FindAllString(description, 8) {
+		if isNumber && unit.MatchString(line) || standard.MatchString(line) || codes.MatchString(line) {
+			return Shorten(strings.TrimSpace(line), maxRule)
+		}
+	}
+	return ""
+}
+
+// Shorten returns the sentences of one line of text that fit in most bytes, or else the first words and an ellipsis.
+func Shorten(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	end := 0
+	for _, span := range sentence.FindAllStringIndex(text[:most+1], -1) {
+		if span[1] <= most {
+			end = span[1]
+		}
+	}
+	if end > 0 {
+		return strings.TrimSpace(text[:end])
+	}
+	if space := strings.LastIndexByte(text[:most], ' '); space > 0 {
+		most = space
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
