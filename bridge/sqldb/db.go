@@ -23,8 +23,9 @@ import (
 
 // engine is all that differs between kinds of database.
 type engine interface {
-	// ready makes sure that there is a database to connect to.
-	ready(ctx context.Context) error
+	// ready makes sure that there is a database to connect to. The
+	// generation grows whenever earlier connections lead to another one.
+	ready(ctx context.Context) (generation int, err error)
 	pool(writable bool) (*sql.DB, error)
 	begin(writable bool) string
 	placeholder(position int) string
@@ -41,9 +42,10 @@ type engine interface {
 type DB struct {
 	engine engine
 
-	mu     sync.Mutex
-	pools  map[bool]*sql.DB // by whether they may write
-	closed bool
+	mu         sync.Mutex
+	pools      map[bool]*sql.DB // by whether they may write
+	generation int              // of the pools
+	closed     bool
 }
 
 // Tx is one transaction. It is valid within the function that received it.
@@ -100,21 +102,26 @@ func release(ctx context.Context, conn *sql.Conn, committed bool) {
 }
 
 func (db *DB) connect(ctx context.Context, writable bool) (*sql.Conn, error) {
-	if err := db.engine.ready(ctx); err != nil {
+	generation, err := db.engine.ready(ctx)
+	if err != nil {
 		return nil, err
 	}
-	pool, err := db.pool(writable)
+	pool, err := db.pool(generation, writable)
 	if err != nil {
 		return nil, err
 	}
 	return pool.Conn(ctx)
 }
 
-func (db *DB) pool(writable bool) (*sql.DB, error) {
+func (db *DB) pool(generation int, writable bool) (*sql.DB, error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	if db.closed {
 		return nil, errors.New("the database is closed")
+	}
+	if generation > db.generation {
+		db.generation = generation
+		_ = db.closePools() // their database is gone
 	}
 	if db.pools[writable] == nil {
 		pool, err := db.engine.pool(writable)
@@ -132,9 +139,14 @@ func (db *DB) Close() error {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	db.closed = true
+	return db.closePools()
+}
+
+func (db *DB) closePools() error {
 	var failures []error
 	for _, pool := range db.pools {
 		failures = append(failures, pool.Close())
 	}
+	clear(db.pools)
 	return errors.Join(failures...)
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -101,6 +102,8 @@ func TestAStatementThatDoesNotFitFails(t *testing.T) {
 	for text, cause := range map[string]string{
 		"SELECT a.name, b.name FROM t a, t b": `two columns named "name"`,
 		`SELECT "title" FROM t`:               "no such column",
+		"SELECT name FROM t a, t b":           "ambiguous column",
+		"INSERT INTO t VALUES (1, 2)":         "2 values were supplied",
 	} {
 		_, err := run(t.Context(), db.Read, nil, text)
 		if failure := wantFault(t, err, sqldb.CodeMisconfigured); !strings.Contains(failure.Cause.Error(), cause) {
@@ -229,5 +232,54 @@ func TestRivalsSeedOnceAndLoseNoWrite(t *testing.T) {
 	done.Wait()
 	if rows := count(t, openAt(t, path, "not run"), "t"); rows != 1+rivals {
 		t.Errorf("%d rows", rows)
+	}
+}
+
+func TestASubqueryInReturningGivesItsOwnDate(t *testing.T) {
+	db := open(t, `
+		CREATE TABLE t (id INTEGER, day DATE);
+		CREATE TABLE other (day DATE, born DATE);
+		INSERT INTO t VALUES (1, '2001-01-01'), (2, '2002-02-02');
+		INSERT INTO other VALUES ('2003-03-03', '2004-04-04')`)
+	rows, err := run(t.Context(), db.Write, model.Args{"id": 1}, `UPDATE t SET (id) = (id) WHERE id = :id RETURNING
+		(SELECT day FROM other) AS a, (SELECT born FROM other) b, *, ((SELECT day FROM t WHERE id > :id)) "c",
+		(day) AS d, (SELECT max(id) FROM t) = '2' AS e, (SELECT id FROM t WHERE id = 2) = '2' AS f, (id, 2) = (1, 2) AS g`)
+	must(t, err)
+	want := model.Record{"a": "2003-03-03", "b": "2004-04-04", "id": int64(1), "day": "2001-01-01", "c": "2002-02-02", "d": "2001-01-01", "e": int64(0), "f": int64(1), "g": int64(1)}
+	if !reflect.DeepEqual(rows.Records, []model.Record{want}) {
+		t.Errorf("got %v", rows.Records)
+	}
+}
+
+// removablePath names a database that the test removes while it is open.
+func removablePath(t *testing.T) string {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be removed")
+	}
+	return filepath.Join(t.TempDir(), "a.db")
+}
+
+func TestAReplacedFileIsOpenedAnew(t *testing.T) {
+	path := removablePath(t)
+	db := openAt(t, path, "CREATE TABLE t (a)")
+	for range 2 {
+		_, err := run(t.Context(), db.Write, nil, "INSERT INTO t VALUES (1)")
+		if must(t, err); count(t, db, "t") != 1 {
+			t.Error("the rows of the removed file are still served")
+		}
+		must(t, os.Remove(path))
+	}
+}
+
+func TestASeedIsNotPairedWithTheLogOfAnEarlierDatabase(t *testing.T) {
+	path := removablePath(t)
+	db := openAt(t, path, "PRAGMA journal_mode = wal; CREATE TABLE t (a)")
+	_, err := run(t.Context(), db.Write, nil, "INSERT INTO t VALUES (1)")
+	must(t, err)
+	must(t, os.Remove(path))
+	rows, err := run(t.Context(), db.Read, nil, "SELECT * FROM t")
+	if failure := wantFault(t, err, sqldb.CodeUnavailable); rows.Count > 0 || !strings.Contains(failure.Cause.Error(), "a.db-wal") {
+		t.Errorf("rows %v, cause %v", rows.Records, failure.Cause)
 	}
 }

@@ -17,6 +17,9 @@ const (
 	CodeRejected      = "RejectedByDatabase"
 )
 
+// codeInvalidCursor is the code that the pipeline gives to any cursor that it cannot follow.
+const codeInvalidCursor = "InvalidCursor"
+
 const tellOperator = "No other arguments will help. Tell the user that the operator must mend this."
 
 // Misconfigured reports a fault in a statement. The agent learns only that

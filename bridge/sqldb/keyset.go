@@ -2,14 +2,23 @@ package sqldb
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/lotse-mcp/lotse/fault"
 	"github.com/lotse-mcp/lotse/internal/spell"
 	"github.com/lotse-mcp/lotse/model"
 )
+
+// maxKeyBytes is the longest value that a token holds. A longer one would
+// crowd the rows out of an answer, so the token holds its digest.
+const maxKeyBytes = 256
+
+// digest stands for such a value until it is restored.
+type digest struct{}
 
 type keyColumn struct {
 	name       string
@@ -45,6 +54,9 @@ func (tx *Tx) pageByKey(ctx context.Context, l *Listing, q query, columns []stri
 		last, ok := decodeKey(token)
 		if !ok || len(last) != len(l.key) {
 			return Page{}, errBadToken
+		}
+		if err := tx.restoreKey(ctx, l, q, token, last); err != nil {
+			return Page{}, err
 		}
 		if err := tx.checkUnique(ctx, q, l.key, last); err != nil {
 			return Page{}, err
@@ -89,13 +101,40 @@ func stretchesAfter(q query, key []keyColumn, last []any) []query {
 func sameKey(q query, key []keyColumn, values []any) query {
 	q = q.selecting("*").then(" WHERE 1 = 1")
 	for i, column := range key {
-		if q = q.then(" AND " + quoteName(column.name)); values[i] == nil {
-			q = q.then(" IS NULL")
-		} else {
-			q = q.then(" = ").value(values[i])
+		switch name := quoteName(column.name); values[i].(type) {
+		case nil:
+			q = q.then(" AND " + name + " IS NULL")
+		case digest: // only narrows the search; a database may store text in fewer bytes than UTF-8
+			q = q.then(" AND octet_length(" + name + ") > ").value(int64(maxKeyBytes / 2))
+		default:
+			q = q.then(" AND " + name + " = ").value(values[i])
 		}
 	}
 	return q
+}
+
+// restoreKey replaces each digest in last with its value, from the row that still holds it.
+func (tx *Tx) restoreKey(ctx context.Context, l *Listing, q query, token string, last []any) error {
+	if !slices.ContainsFunc(last, func(value any) bool { _, long := value.(digest); return long }) {
+		return nil
+	}
+	names := make([]string, len(l.key))
+	for i, column := range l.key {
+		names[i] = quoteName(column.name)
+	}
+	rows, err := tx.engine.fetch(ctx, tx.conn, l.statement, sameKey(q, l.key, last).selecting(strings.Join(names, ", ")))
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(rows.Records, func(record model.Record) bool { return encodeKey(l.key, record) == token })
+	if i < 0 {
+		return fault.New(codeInvalidCursor, "The row at which the last page ended has changed or is gone.").
+			WithRecovery("Leave the cursor out to start again.")
+	}
+	for j, column := range l.key {
+		last[j] = rows.Records[i][column.name]
+	}
+	return nil
 }
 
 // checkUnique fails where going on after a key would skip rows that share it.
@@ -123,6 +162,10 @@ func encodeKey(key []keyColumn, record model.Record) string {
 		case []byte:
 			kind, text = 'b', string(value)
 		}
+		if len(text) > maxKeyBytes {
+			sum := sha256.Sum256(append([]byte{byte(kind)}, text...))
+			kind, text = 'd', string(sum[:16])
+		}
 		fmt.Fprintf(&token, "%c%d:%s", kind, len(text), text)
 	}
 	return token.String()
@@ -145,6 +188,8 @@ func decodeKey(token string) (values []any, ok bool) {
 			value = text
 		case 'b':
 			value = []byte(text)
+		case 'd':
+			value = digest{}
 		}
 		if err != nil {
 			return nil, false

@@ -98,3 +98,29 @@ func TestAListingNeedsOneOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestALongKeyGivesAShortToken(t *testing.T) {
+	db := open(t, `CREATE TABLE t (id INTEGER PRIMARY KEY, words);
+		INSERT INTO t (words) VALUES ('a'), (printf('%.30000c', 'b') || 2), (printf('%.30000c', 'b') || 1), ('c'), (zeroblob(30000)), (x'01')`)
+	for _, key := range [][]string{{"words"}, {"words", "id"}} {
+		var ids []any
+		for token, more := "", true; more && len(ids) < 10; {
+			p, err := page(t, db, "SELECT * FROM t", sqldb.Paging{Key: key}, token, 1)
+			must(t, err)
+			if ids, token, more = append(ids, p.Records[0]["id"]), p.Tokens[0], p.More; len(token) > 100 {
+				t.Fatalf("a token of %d bytes", len(token))
+			}
+		}
+		if fmt.Sprint(ids) != "[1 3 2 4 5 6]" {
+			t.Errorf("by %v: %v", key, ids)
+		}
+	}
+
+	byWords := sqldb.Paging{Key: []string{"words"}}
+	first, err := page(t, db, "SELECT * FROM t", byWords, "", 2)
+	must(t, err)
+	_, err = run(t.Context(), db.Write, nil, "DELETE FROM t WHERE id = 3")
+	must(t, err)
+	_, err = page(t, db, "SELECT * FROM t", byWords, first.Tokens[1], 2)
+	wantFault(t, err, "InvalidCursor")
+}

@@ -10,28 +10,41 @@ import (
 	"path/filepath"
 )
 
-func (f *sqliteFile) ready(ctx context.Context) error {
-	f.seeding.Lock()
-	defer f.seeding.Unlock()
-	_, err := os.Stat(f.path)
+// ready notices a file that was replaced, since a connection would go on reading the old one.
+func (f *sqliteFile) ready(ctx context.Context) (int, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	file, err := os.Stat(f.path)
+	if errors.Is(err, fs.ErrNotExist) && f.seed != nil {
+		if err := f.create(ctx); err != nil && ctx.Err() != nil {
+			return 0, err
+		} else if err != nil {
+			return 0, unavailable("The database could not be made from its seed script.", fmt.Errorf("seeding %s: %w", f.path, err))
+		}
+		file, err = os.Stat(f.path)
+	}
 	switch {
-	case err == nil:
-		return nil
-	case !errors.Is(err, fs.ErrNotExist):
-		return unavailable("The database file cannot be opened.", err)
-	case f.seed == nil:
-		return unavailable("The database file does not exist.", err)
+	case errors.Is(err, fs.ErrNotExist):
+		return 0, unavailable("The database file does not exist.", err)
+	case err != nil:
+		return 0, unavailable("The database file cannot be opened.", err)
+	case !os.SameFile(file, f.seen):
+		f.seen = file
+		f.generation++
 	}
-	if err = f.create(ctx); err != nil && ctx.Err() == nil {
-		return unavailable("The database could not be made from its seed script.", fmt.Errorf("seeding %s: %w", f.path, err))
-	}
-	return err
+	return f.generation, nil
 }
 
 // create builds the database under another name and then links it into place.
 // So nobody sees half of it, and unlike a rename, the link never replaces a
 // database that another process made in the meantime.
 func (f *sqliteFile) create(ctx context.Context) error {
+	for _, log := range []string{f.path + "-wal", f.path + "-journal"} {
+		// SQLite would replay it into the new file. It is not removed, as it may be a rival's by then.
+		if exists(log) && !exists(f.path) {
+			return fmt.Errorf("%s is left from an earlier database; remove it", log)
+		}
+	}
 	script, err := f.seed()
 	if err != nil {
 		return err
@@ -52,6 +65,11 @@ func (f *sqliteFile) create(ctx context.Context) error {
 		return err
 	}
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func runScript(ctx context.Context, path, script string) (err error) {

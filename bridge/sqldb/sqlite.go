@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -29,11 +30,17 @@ func SQLite(path string, seed func() (script string, err error)) *DB {
 	return &DB{engine: &sqliteFile{path: path, seed: seed}, pools: map[bool]*sql.DB{}}
 }
 
+// extendedBits are those of a result code that only refine it.
+const extendedBits = 0xff00
+
 type sqliteFile struct {
 	path string
 	seed func() (string, error)
-	// seeding spares the calls of one process from each running the script.
-	seeding sync.Mutex
+
+	// mu also spares the calls of one process from each running the script.
+	mu         sync.Mutex
+	seen       fs.FileInfo
+	generation int
 }
 
 // sqliteURI escapes the path, so that a ? or # in it is no option.
@@ -78,6 +85,10 @@ func describe(conn *sql.Conn, text string) (columns []sqlite.ColumnInfo, err err
 
 func (*sqliteFile) columns(conn *sql.Conn, text string) ([]string, error) {
 	columns, err := describe(conn, text)
+	// No argument is bound yet, so this error can only be the statement's.
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code()&^extendedBits == codes.SQLITE_ERROR {
+		return nil, Misconfigured(err)
+	}
 	names := make([]string, len(columns))
 	for i, column := range columns {
 		names[i] = column.Name
@@ -89,6 +100,9 @@ func (*sqliteFile) columns(conn *sql.Conn, text string) ([]string, error) {
 // the first row, so all rows are made before the first is read. And it parses
 // text in date columns, so these are read again as +column, which has no declared type.
 func (*sqliteFile) fetch(ctx context.Context, conn *sql.Conn, st *Statement, q query) (Rows, error) {
+	if st.Writes() {
+		q.text = untypeSubqueries(q.text)
+	}
 	columns, err := describe(conn, q.text)
 	if err != nil {
 		return Rows{}, err
@@ -110,13 +124,48 @@ func (*sqliteFile) fetch(ctx context.Context, conn *sql.Conn, st *Statement, q q
 	return scan(ctx, conn, q, dates)
 }
 
+// untypeSubqueries puts a + before each result of a RETURNING clause that is all in
+// parentheses. A subquery has the type of its column, but cannot be read again by that name.
+func untypeSubqueries(text string) string {
+	type word struct {
+		text string
+		at   int
+	}
+	var outer []word // of each pair of parentheses, only the first
+	for at, depth := 0, 0; at < len(text); {
+		found := token.FindString(text[at:])
+		if depth == 0 && !isBlank(found) && !strings.EqualFold(found, "AS") {
+			outer = append(outer, word{strings.ToUpper(found), at})
+		}
+		switch at += len(found); found {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
+	}
+	end := len(outer)
+	for i, w := range slices.Backward(outer) {
+		if w.text != "," && w.text != "RETURNING" {
+			continue
+		}
+		// At most an alias may follow: before an operator, the + would change how values compare.
+		if result := outer[i+1 : end]; len(result) > 0 && len(result) <= 2 && result[0].text == "(" {
+			text = text[:result[0].at] + "+" + text[result[0].at:]
+		}
+		if end = i; w.text == "RETURNING" {
+			break
+		}
+	}
+	return text
+}
+
 // explain never passes SQLite's text on: a CHECK or a trigger can put anything there.
 func (f *sqliteFile) explain(err error, params []string) *fault.Error {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
 		return nil
 	}
-	const extendedBits = 0xff00
 	switch code := failure.Code(); code &^ extendedBits {
 	case codes.SQLITE_CONSTRAINT, codes.SQLITE_MISMATCH:
 		return constraintFault(code, blamed(failure.Error(), params)).WithCause(err)
@@ -126,7 +175,7 @@ func (f *sqliteFile) explain(err error, params []string) *fault.Error {
 		return fault.New(fault.CodeForbidden, "The database is read-only for this call.").WithRecovery(tellOperator).WithCause(err)
 	case codes.SQLITE_CANTOPEN, codes.SQLITE_NOTADB, codes.SQLITE_CORRUPT:
 		return unavailable("The database file cannot be read as an SQLite database.", fmt.Errorf("%s: %w", f.path, err))
-	case codes.SQLITE_ERROR:
+	case codes.SQLITE_ERROR: // a connection may learn only now that a column was dropped
 		if text := failure.Error(); strings.Contains(text, "no such ") || strings.Contains(text, "syntax error") {
 			return Misconfigured(err)
 		}
