@@ -61,6 +61,9 @@ const (
 	givenPrefix = "given." // whether the call set or cleared the parameter that follows
 )
 
+// anyTenant marks a statement that is meant to reach the rows of all tenants.
+const anyTenant = "/* any tenant */"
+
 var sqlBackend = &backend{
 	sourceKey: "sqlite", toolKey: "sql",
 	hasSource: func(s *Source) bool { return s.SQLite != "" },
@@ -106,6 +109,8 @@ type sqlChecker struct {
 	*builder
 	tool *toolPlan
 	used []string // the statements' parameters
+	// unscoped are the places of the statements that neither use the tenant nor waive it.
+	unscoped []string
 	// unread is set once a statement could not be parsed, and its parameters are unknown.
 	unread bool
 }
@@ -142,6 +147,10 @@ func connectSQL(b *builder, t *toolPlan, s *source) work {
 	w := work{handler: h.handle, target: strings.TrimSpace(declared.Run)}
 	if slices.Contains(c.used, tenantParam) {
 		w.options = append(w.options, lotse.NeedsTenant())
+		for _, place := range c.unscoped {
+			b.mistakef(place, "tool %s uses :%s, but not in this statement, which could reach another tenant's rows; use it here too, or add the comment %s",
+				t.Name, tenantParam, anyTenant)
+		}
 	}
 	return w
 }
@@ -168,6 +177,9 @@ func (c *sqlChecker) statement(place, text string, writes bool) *sqldb.Statement
 			c.mistakef(place, "tool %s uses :%s, which nothing supplies. %s", c.tool.Name, name, spell.Hint(name, supplied))
 		}
 		c.used = append(c.used, name)
+	}
+	if !slices.Contains(st.Params(), tenantParam) && !strings.Contains(text, anyTenant) {
+		c.unscoped = append(c.unscoped, place)
 	}
 	return st
 }

@@ -87,13 +87,13 @@ routers:
               run: |
                 UPDATE items SET name = coalesce(:name, name), note = iif(:given.note, :note, note)
                 WHERE id = :id AND tenant = :caller.tenant
-              after: INSERT INTO history VALUES (:id)
-              answer: SELECT * FROM items WHERE id = :id
+              after: INSERT INTO history VALUES (:id) /* any tenant */
+              answer: SELECT * FROM items WHERE id = :id AND tenant = :caller.tenant
           remove:
             verb: mutation
             description: Remove an item.
             confirm: Remove item {id}?
             params: {id: {id: item}}
             sql:
-              before: DELETE FROM history WHERE item = :id
+              before: DELETE FROM history WHERE item = :id /* any tenant */
               run: DELETE FROM items WHERE id = :id AND tenant = :caller.tenant

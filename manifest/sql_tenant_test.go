@@ -1,0 +1,37 @@
+package manifest_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lotse-mcp/lotse/manifest"
+)
+
+func TestEveryStatementOfAToolAppliesTheTenant(t *testing.T) {
+	const tool = `  touch:
+    verb: mutation
+    description: Touch a note.
+    params: {id: {id: note}}
+    returns: note
+    sql:
+      refuse: {code: Titled, message: "It is {title}.", when: SELECT title FROM notes WHERE id = :id %s}
+      before: DELETE FROM drafts WHERE note = :id %s
+      run: UPDATE notes SET title = 'a' WHERE id = :id %s
+      after: DELETE FROM links WHERE note = :id %s
+      answer: SELECT * FROM notes WHERE id = :id %s
+`
+	const applied, firstLine = "AND tenant = :caller.tenant", 29
+	for i := range 5 {
+		ending := func(text string) string {
+			ends := []any{applied, applied, applied, applied, applied}
+			ends[i] = text
+			return folder(t, "lotse.yaml", notes+fmt.Sprintf(tool, ends...))
+		}
+		want := fmt.Sprintf("lotse.yaml:%d: tool touch uses :caller.tenant, but not in this statement", firstLine+i)
+		if got := mistakes(t, ending("/* :caller.tenant */")); !strings.Contains(got, want) || strings.Count(got, "lotse.yaml:") != 1 {
+			t.Errorf("got %s, want only %s", got, want)
+		}
+		serve(t, ending("/* any tenant */"), manifest.Options{})
+	}
+}
