@@ -2,12 +2,14 @@ package manifest
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/bridge/sqldb"
 	"github.com/lotse-mcp/lotse/internal/spell"
+	"github.com/lotse-mcp/lotse/model"
 )
 
 // SQLSource is a database.
@@ -138,6 +140,9 @@ func connectSQL(b *builder, t *toolPlan, s *source) work {
 		return work{}
 	}
 	c.checkAllUsed(declared.place())
+	if t.profile == model.Filter && !h.writes {
+		c.checkAbsentFilters(declared.placeOf("run"), declared.Run)
+	}
 	if t.List && !h.writes && !h.main.Writes() {
 		var err error
 		if h.listing, err = sqldb.NewListing(h.main, sqldb.Paging{Key: declared.Key, Total: declared.Total}); err != nil {
@@ -213,6 +218,25 @@ func (c *sqlChecker) checkAllUsed(place string) {
 			c.mistakef(place, "tool %s takes %s, but no statement uses :%[2]s", c.tool.Name, name)
 		case param.Clearable && !slices.Contains(c.used, givenPrefix+name):
 			c.mistakef(place, "tool %s cannot tell clearing %s from leaving it; write %[2]s = iif(:given.%[2]s, :%[2]s, %[2]s)", c.tool.Name, name)
+		}
+	}
+}
+
+// paramUse matches a parameter, with the comparison that it directly follows, if any.
+var paramUse = regexp.MustCompile(`(?i)([=<>]|\bLIKE)?\s*:([\pL\pN_.]+)`)
+
+// checkAbsentFilters reports a filter that is only ever compared. Left out, it
+// is NULL and matches no row, which an agent would take for an empty table.
+func (c *sqlChecker) checkAbsentFilters(place, text string) {
+	onlyCompared := map[string]bool{}
+	for _, use := range paramUse.FindAllStringSubmatch(text, -1) {
+		name := strings.TrimPrefix(use[2], givenPrefix)
+		soFar, seen := onlyCompared[name]
+		onlyCompared[name] = use[1] != "" && (soFar || !seen)
+	}
+	for _, param := range c.tool.Params.Fields {
+		if onlyCompared[param.Name] && !param.Required() && param.Default == nil {
+			c.mistakef(place, "tool %s finds nothing when %s is left out; write (:%[2]s IS NULL OR %[2]s = :%[2]s)", c.tool.Name, param.Name)
 		}
 	}
 }
