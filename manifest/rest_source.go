@@ -144,6 +144,11 @@ func checkREST(b *builder, used *source) {
 	if len(secrets) > 1 {
 		b.mistakef(s.place(), "a source has at most one of bearer, key, basic and oauth")
 	}
+	for _, e := range s.Headers {
+		if isCredentialHeader(e.Name) && !strings.Contains(e.Value, "${") {
+			secrets["headers"] = e.Value
+		}
+	}
 	for _, key := range slices.Sorted(maps.Keys(secrets)) {
 		if secrets[key] != "" && !strings.Contains(secrets[key], "${") {
 			b.mistakef(s.placeOf(key), "%s holds a secret as it is; put it in the environment and write ${NAME}", key)

@@ -101,6 +101,8 @@ func (c *Client) send(ctx context.Context, req *request) (*response, *fault.Erro
 		return resp, fault.New(fault.CodeResultTooLarge, "The API's answer is larger than %d MiB.", MaxResponseBytes>>20).WithRecovery("Ask for less.")
 	case err != nil:
 		return resp, c.networkFailure(err, true)
+	case resp.reportsFailure():
+		return resp, c.statusFailure(resp)
 	}
 	return resp, nil
 }

@@ -55,7 +55,9 @@ func classify(resp *response) *fault.Error {
 		return fault.New(CodeConflict, "The call conflicts with the current state.").WithRecovery("Read the current state, then decide.")
 	case status >= 400 && status < 500:
 		return fault.New(CodeRejected, "The API rejected the call.").WithRetryAfter(wait).WithRecovery("Correct the arguments and call again.")
-	case status >= 300 && status < 400:
+	case status < 300:
+		return fault.New(CodeUpstream, "The API reported a failure.").WithApplied(fault.AppliedUnknown).WithRecovery("Check the arguments; if they are right, tell the user.")
+	case status < 400:
 		moved := fault.New(CodeRedirected, "The API redirected the call in a way that is not safe to follow.").
 			WithRecovery("If something was renamed, use its new name. Otherwise ask the user to check the connector's URL.")
 		if status == http.StatusFound { // some APIs answer a finished write so

@@ -92,7 +92,10 @@ func (c *Client) List(ctx context.Context, route *Route, args model.Args, token 
 	if err != nil {
 		return Page{}, err
 	}
-	page := Page{Total: got.total}
+	var page Page
+	if got.total != nil && got.trustsTotal(at, w.size) {
+		page.Total = got.total
+	}
 	if next, more := w.following(ctx, at, got); more {
 		page.Next = jsonText(next)
 	} else if got.partial {
@@ -162,13 +165,16 @@ func (w walk) fetch(ctx context.Context, at position) (fetched, error) {
 	}
 	// An API that ignores the paging that it describes sends the same page again.
 	if got.digest = crc32.ChecksumIEEE([]byte(jsonText(got.items))) | 1; got.digest == at.Digest {
-		if len(got.items) == w.size && got.verdict != ends {
+		if verdict := got.decide(position{}, w.size); verdict == goesOn || verdict == unknown && len(got.items) == w.size {
 			return fetched{}, errStuck
 		}
 		return fetched{verdict: ends}, nil
 	}
 	return got, nil
 }
+
+// usualCaps are lengths at which a list more likely met a cap of the API's than its end.
+var usualCaps = []int{10, 20, 25, 30, 40, 50, 100, 200, 250, 500, 1000}
 
 // following works out where the list goes on, and whether it does.
 func (w walk) following(ctx context.Context, at position, got fetched) (position, bool) {
@@ -195,6 +201,8 @@ func (w walk) following(ctx context.Context, at position, got fetched) (position
 	switch {
 	case verdict == goesOn:
 		return next, true
+	case w.grows(at) && count < w.size && p.MaxSize == 0 && slices.Contains(usualCaps, next.Seen):
+		return position{Stuck: true}, true
 	case count == 0 || len(p.Args()) == 0:
 		return next, false
 	case w.grows(at) && next.Stuck, count == w.size && p.Size != "":

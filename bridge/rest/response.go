@@ -2,13 +2,16 @@ package rest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/lotse-mcp/lotse/fault"
 	"github.com/lotse-mcp/lotse/model"
@@ -19,6 +22,7 @@ type response struct {
 	status  int
 	header  http.Header
 	body    []byte
+	parsed  func() (any, error)
 }
 
 func (r *response) mediaType() string {
@@ -30,6 +34,13 @@ func (r *response) empty() bool { return len(bytes.TrimSpace(r.body)) == 0 }
 
 // json reads the body whatever its Content-Type says, which is often wrong.
 func (r *response) json() (any, error) {
+	if r.parsed == nil {
+		r.parsed = sync.OnceValues(r.parse)
+	}
+	return r.parsed()
+}
+
+func (r *response) parse() (any, error) {
 	dec := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(r.body, []byte("\uFEFF"))))
 	dec.UseNumber()
 	var value any
@@ -40,6 +51,18 @@ func (r *response) json() (any, error) {
 		return nil, errors.New("text follows the value")
 	}
 	return value, nil
+}
+
+// reportsFailure spots an envelope that says so behind a status of success.
+func (r *response) reportsFailure() bool {
+	if r.request.route.Unwrap == "" {
+		return false
+	}
+	body, _ := r.json() // what is not JSON is dealt with later
+	envelope, _ := body.(model.Record)
+	data, _ := lookup(envelope, r.request.route.Unwrap)
+	hasError := !slices.Contains([]string{"", "[]", "{}", "false", "0"}, cmp.Or(text(envelope["error"]), text(envelope["errors"])))
+	return envelope["ok"] == false || envelope["success"] == false || data == nil && hasError
 }
 
 func (r *response) result() (any, error) {

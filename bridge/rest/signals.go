@@ -97,10 +97,16 @@ func (got *fetched) decide(at position, size int) verdict {
 		return goesOn
 	case at.Link != "":
 		return ends
-	case got.total == nil || *got.total < seen, *got.total == int64(size) && len(got.items) == size:
-		return unknown // some APIs count only the page
+	case got.total == nil || !got.trustsTotal(at, size):
+		return unknown
 	}
 	return ends
+}
+
+// trustsTotal is false for a total that may count only its own page, as some APIs' do.
+func (got *fetched) trustsTotal(at position, size int) bool {
+	count := len(got.items)
+	return *got.total >= int64(at.Seen+count) && (*got.total != int64(count) || count != size && got.verdict != goesOn || got.verdict == ends)
 }
 
 // nextLink returns the Link header's next page, and whether that header is about pages at all.
