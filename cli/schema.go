@@ -13,6 +13,8 @@ type schema struct {
 	Description string            `json:"description"`
 	Default     json.RawMessage   `json:"default"`
 	Enum        []json.RawMessage `json:"enum"`
+	Minimum     json.Number       `json:"minimum"`
+	Maximum     json.Number       `json:"maximum"`
 	Items       *schema           `json:"items"`
 	AnyOf       []schema          `json:"anyOf"`
 	OneOf       []schema          `json:"oneOf"`
@@ -125,6 +127,8 @@ func (s schema) summary() string {
 	case len(choices) > 0:
 	case s.Items != nil:
 		return "list of " + s.Items.summary()
+	case s.Minimum != "" && s.Maximum != "":
+		return strings.Join(s.types(), "|") + " " + string(s.Minimum) + " to " + string(s.Maximum)
 	case len(s.types()) > 0:
 		choices = s.types()
 	default:

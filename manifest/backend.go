@@ -43,8 +43,9 @@ type source struct {
 // toolPlan is a tool that lacks only its handler.
 type toolPlan struct {
 	lotse.Tool
-	declared   *Tool
-	sourceName string
+	declared *Tool
+	// settings are its own, with those that it inherits.
+	settings   Settings
 	presenters []*present.Presenter // Returns and the views
 	profile    model.Profile
 	// paramsUnknown is set after a mistake in the profile, which is then the only one to report.
@@ -93,8 +94,8 @@ func (b *builder) connect(t *toolPlan) work {
 	maps.DeleteFunc(fitting, func(_ string, s *source) bool { return s.backend != kind && s.backend != nil })
 	var s *source
 	switch names := slices.Sorted(maps.Keys(fitting)); {
-	case t.sourceName != "":
-		s, _ = find(b, t.declared.placeOf("source"), kind.sourceKey+" source", t.sourceName, fitting)
+	case t.settings.Source != "":
+		s, _ = find(b, t.declared.placeOf("source"), kind.sourceKey+" source", t.settings.Source, fitting)
 	case len(names) == 1:
 		s = fitting[names[0]]
 	case len(names) == 0:

@@ -119,7 +119,7 @@ func connectREST(b *builder, t *toolPlan, s *source) work {
 	declared := t.declared.REST
 	h := &restHandler{route: newRoute(declared, t.Verb), list: t.List, bound: map[string]string{}}
 	h.api, _ = s.opened.(*api)
-	b.checkRoute(t, h.route, h.bind(b, t, s))
+	b.checkRoute(t, h.route, h.bind(t, s))
 	for _, field := range t.Params.Fields {
 		if p := h.route.Param(field.Name); p.In == rest.InPath && field.ID != "" {
 			p.IDKind = field.ID
@@ -135,7 +135,7 @@ func connectREST(b *builder, t *toolPlan, s *source) work {
 
 // bind takes the source's fixed values out of the tool's parameters. It returns
 // the names of all that the handler will send.
-func (h *restHandler) bind(b *builder, t *toolPlan, s *source) (sent []string) {
+func (h *restHandler) bind(t *toolPlan, s *source) (sent []string) {
 	sent = t.Params.Sent()
 	if s.declared == nil {
 		return sent

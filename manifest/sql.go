@@ -150,10 +150,10 @@ func connectSQL(b *builder, t *toolPlan, s *source) work {
 		}
 	}
 	w := work{handler: h.handle, target: strings.TrimSpace(declared.Run)}
-	if slices.Contains(c.used, tenantParam) {
+	if needs := t.settings.NeedsTenant; needs != nil && *needs || slices.Contains(c.used, tenantParam) {
 		w.options = append(w.options, lotse.NeedsTenant())
 		for _, place := range c.unscoped {
-			b.mistakef(place, "tool %s uses :%s, but not in this statement, which could reach another tenant's rows; use it here too, or add the comment %s",
+			b.mistakef(place, "tool %s works within a tenant, but this statement lacks :%s and could reach another's rows; use it, or add the comment %s",
 				t.Name, tenantParam, anyTenant)
 		}
 	}

@@ -28,10 +28,16 @@ func TestEveryStatementOfAToolAppliesTheTenant(t *testing.T) {
 			ends[i] = text
 			return folder(t, "lotse.yaml", notes+fmt.Sprintf(tool, ends...))
 		}
-		want := fmt.Sprintf("lotse.yaml:%d: tool touch uses :caller.tenant, but not in this statement", firstLine+i)
+		want := fmt.Sprintf("lotse.yaml:%d: tool touch works within a tenant, but this statement lacks", firstLine+i)
 		if got := mistakes(t, ending("/* :caller.tenant */")); !strings.Contains(got, want) || strings.Count(got, "lotse.yaml:") != 1 {
 			t.Errorf("got %s, want only %s", got, want)
 		}
 		serve(t, ending("/* any tenant */"), manifest.Options{})
+	}
+}
+
+func TestAToolThatNeedsATenantMustUseIt(t *testing.T) {
+	if got := mistakes(t, folder(t, "lotse.yaml", notes+"defaults: {needs_tenant: true}\n")); !strings.Contains(got, "tool get works within a tenant") {
+		t.Error(got)
 	}
 }

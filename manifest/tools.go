@@ -22,7 +22,7 @@ func (b *builder) addTools(outer scope, tools Map[Tool]) {
 func (b *builder) addTool(outer scope, name string, declared *Tool) {
 	own := b.enter(outer, "", &declared.Settings, declared.placeOf("use"))
 	b.tools[own.prefix+name] = true
-	t := &toolPlan{declared: declared, sourceName: own.settings.Source, Tool: lotse.Tool{
+	t := &toolPlan{declared: declared, settings: own.settings, Tool: lotse.Tool{
 		Name: name, Description: declared.Description, Verb: declared.Verb, List: declared.List, Place: declared.place(),
 	}}
 	if declared.Returns != "" {

@@ -75,33 +75,34 @@ func TestOnlyTheDeclaredMessageOfAnErrorPasses(t *testing.T) {
 
 // script answers in a bubble of fake time, and notes when it was asked.
 type script struct {
-	answers []*http.Response
+	answers []status
 	start   time.Time
 	asked   []time.Duration
 }
 
 func (s *script) RoundTrip(*http.Request) (*http.Response, error) {
 	s.asked = append(s.asked, time.Since(s.start))
-	answer := *s.answers[min(len(s.asked), len(s.answers))-1]
-	answer.Body = io.NopCloser(strings.NewReader("{}"))
-	return &answer, nil
+	answer := s.answers[min(len(s.asked), len(s.answers))-1]
+	return &http.Response{StatusCode: answer.code, Header: http.Header{"Retry-After": {answer.retryAfter}}, Body: io.NopCloser(strings.NewReader("{}"))}, nil
+}
+
+type status struct {
+	code       int
+	retryAfter string
 }
 
 func TestAReadIsRetriedAfterTheTimeThatTheAPIAsksFor(t *testing.T) {
-	status := func(code int, retryAfter string) *http.Response {
-		return &http.Response{StatusCode: code, Header: http.Header{"Retry-After": {retryAfter}}}
-	}
 	for name, c := range map[string]struct {
-		answers  []*http.Response
+		answers  []status
 		deadline time.Duration
 		want     string
 	}{
-		"seconds":           {[]*http.Response{status(429, "3"), status(503, "2"), status(200, "")}, time.Minute, "[0s 3s 5s] ok"},
-		"a date":            {[]*http.Response{status(429, "Sat, 01 Jan 2000 00:00:04 GMT"), status(200, "")}, time.Minute, "[0s 4s] ok"},
-		"three at most":     {[]*http.Response{status(429, "1")}, time.Minute, "[0s 1s 2s] 1s"},
-		"too long to wait":  {[]*http.Response{status(429, "120")}, time.Hour, "[0s] 2m0s"},
-		"past the deadline": {[]*http.Response{status(429, "5")}, 5 * time.Second, "[0s] 5s"},
-		"a lasting failure": {[]*http.Response{status(500, "")}, time.Minute, "[0s] 0s"},
+		"seconds":           {[]status{{429, "3"}, {503, "2"}, {200, ""}}, time.Minute, "[0s 3s 5s] ok"},
+		"a date":            {[]status{{429, "Sat, 01 Jan 2000 00:00:04 GMT"}, {200, ""}}, time.Minute, "[0s 4s] ok"},
+		"three at most":     {[]status{{429, "1"}}, time.Minute, "[0s 1s 2s] 1s"},
+		"too long to wait":  {[]status{{429, "120"}}, time.Hour, "[0s] 2m0s"},
+		"past the deadline": {[]status{{429, "5"}}, 5 * time.Second, "[0s] 5s"},
+		"a lasting failure": {[]status{{500, ""}}, time.Minute, "[0s] 0s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

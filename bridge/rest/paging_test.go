@@ -50,13 +50,13 @@ func enveloped(_ http.Header, items []model.Record, to int, more bool) any {
 	return envelope
 }
 
-// walk returns the number of items and of pages, or the code of the error that ended it.
-func walk(t *testing.T, handler http.Handler, route rest.Route, size int) (items, pages int, code string) {
+// walk asks for ten items at a time. It returns the number of items and of pages, or the code of the error that ended it.
+func walk(t *testing.T, handler http.Handler, route rest.Route) (items, pages int, code string) {
 	t.Helper()
 	route.Method, route.Path = "GET", "/items"
 	client := newMock(t, handler.ServeHTTP).client(t, rest.Config{})
 	for token := ""; pages < 200; {
-		page, err := client.List(t.Context(), &route, model.Args{"state": "open"}, token, size)
+		page, err := client.List(t.Context(), &route, model.Args{"state": "open"}, token, 10)
 		if err != nil {
 			return items, pages, faultOf(t, err).Code
 		}
@@ -107,7 +107,7 @@ func TestEveryWayOfPagingYieldsEachItemOnce(t *testing.T) {
 		for _, length := range []int{0, 1, 7, 20, 23} {
 			for _, most := range []int{7, 100} { // the API's own cap, below and above the size asked for
 				c.shelf.length, c.shelf.most = length, most
-				items, pages, code := walk(t, c.shelf, c.route, 10)
+				items, pages, code := walk(t, c.shelf, c.route)
 				size := most
 				if c.route.Paging.Size != "" {
 					size = min(most, 10, cmp.Or(c.route.Paging.MaxSize, 10))
@@ -127,7 +127,7 @@ func TestATotalEndsTheListOnAFullPage(t *testing.T) {
 		return items
 	}}
 	route := rest.Route{Method: "GET", Path: "/items", Paging: rest.Paging{Page: "page", Size: "size"}}
-	items, pages, _ := walk(t, counted, route, 10)
+	items, pages, _ := walk(t, counted, route)
 	equal(t, []int{items, pages}, []int{20, 2})
 
 	page, err := newMock(t, counted.ServeHTTP).client(t, rest.Config{}).List(t.Context(), &route, model.Args{"state": "open"}, "", 10)
@@ -161,7 +161,7 @@ func TestAListThatCannotBeFollowedNeverLooksComplete(t *testing.T) {
 		},
 		"an envelope that nobody declared": {shelf{3, 100, enveloped, atStart}, rest.Route{}, 0, "UnexpectedAnswer"},
 	} {
-		if items, _, code := walk(t, c.shelf, c.route, 10); items != c.items || code != c.code {
+		if items, _, code := walk(t, c.shelf, c.route); items != c.items || code != c.code {
 			t.Errorf("%s: %d items, then %q", name, items, code)
 		}
 	}
@@ -175,6 +175,6 @@ func TestANotFoundPastTheLastPageIsTheEnd(t *testing.T) {
 			return
 		}
 		ten.ServeHTTP(w, r)
-	}), rest.Route{Paging: rest.Paging{Page: "page", Size: "size"}}, 10)
+	}), rest.Route{Paging: rest.Paging{Page: "page", Size: "size"}})
 	equal(t, []any{items, code}, []any{10, ""})
 }

@@ -82,7 +82,7 @@ func (r *response) result() (any, error) {
 		data, err = r.shape(data)
 	}
 	if err != nil && !route.safe() && !r.isPageInPlaceOfAnswer() {
-		return nil, nil //nolint:nilerr // The write is done, whatever its answer looks like.
+		return nil, nil // the write is done, whatever its answer looks like
 	}
 	return data, err
 }
