@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -33,17 +34,24 @@ func shortened(names []string) []string {
 	return slices.Compact(short)
 }
 
+// creation holds the flags of the create command.
+type creation struct {
+	request scaffold.Request
+	vector  string
+	binds   []string
+	update  bool
+}
+
 func createCommand() *cobra.Command {
-	var request scaffold.Request
-	var vectorName string
-	var binds []string
-	vectors := slices.Sorted(maps.Keys(scaffold.Vectors))
+	var c creation
 	cmd := &cobra.Command{
 		Use:   "create DIR",
 		Short: "Start a connector that works at once",
-		Long:  "Start a connector that works at once. No file is ever overwritten.",
+		Long: "Start a connector that works at once. No file is overwritten.\n\n" +
+			"With --update, an imported connector follows its description and keeps your edits.\n" +
+			"The flags of the last import apply unless you give others.",
 		Example: "  lotse create notes\n  lotse create notes --vector go --lotse path/to/lotse\n" +
-			"  lotse create api --vector openapi --from openapi.yaml --base-url https://api.example.com",
+			"  lotse create api --vector openapi --from openapi.yaml --base-url https://api.example.com\n  lotse create api --update",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
 				return cli.Usagef("create takes one folder")
@@ -51,45 +59,71 @@ func createCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			vector := scaffold.Vectors[vectorName]
-			if vector == nil {
-				return cli.Usagef("there is no vector %q. %s", vectorName, spell.Hint(vectorName, vectors))
-			}
-			for _, flag := range slices.Sorted(maps.Keys(vectorFlags)) {
-				if cmd.Flags().Changed(flag) && vectorFlags[flag] != vectorName {
-					return cli.Usagef("--%s is only for --vector %s", flag, vectorFlags[flag])
-				}
-			}
-			request.Dir, request.Bind = args[0], map[string]string{}
-			for _, pair := range binds {
-				name, value, _ := strings.Cut(pair, "=")
-				if request.Bind[name] = value; name == "" || value == "" {
-					return cli.Usagef("--bind takes NAME=VALUE, not %q", pair)
-				}
-			}
-			project, err := vector(cmd.Context(), request)
+			c.request.Dir = args[0]
+			err := c.run(cmd)
 			if errors.As(err, new(scaffold.UsageError)) {
 				return cli.Usagef("%v", err)
-			} else if err != nil {
-				return err
 			}
-			if err := project.Write(request.Dir); err != nil {
-				return err
-			}
-			if project.Report != "" {
-				project.Report += "\n"
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%sWrote to %s:\n  %s\n\nNext:\n  %s\n",
-				project.Report, request.Dir, strings.Join(shortened(project.Names()), "\n  "), strings.Join(project.Next, "\n  "))
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&vectorName, "vector", "vanilla", "what to start from: vanilla (a manifest), go (a module) or openapi (a REST API)")
-	cmd.Flags().StringVar(&request.Lotse, "lotse", "", "for go: the `DIR_OR_GIT_URL` of the Lotse module")
-	cmd.Flags().StringVar(&request.From, "from", "", "for openapi: the `FILE_OR_URL` of the API's description")
-	cmd.Flags().StringVar(&request.BaseURL, "base-url", "", "for openapi: the API's `URL`; the default is the description's")
-	cmd.Flags().BoolVar(&request.Writes, "writes", false, "for openapi: also import the operations that change something")
-	cmd.Flags().StringArrayVar(&binds, "bind", nil, "for openapi: fix a parameter, as in owner=acme, so that no tool takes it (`NAME=VALUE`, repeatable)")
-	_ = cmd.RegisterFlagCompletionFunc("vector", cobra.FixedCompletions(vectors, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	cmd.Flags().StringVar(&c.vector, "vector", "vanilla", "what to start from: vanilla (a manifest), go (a module) or openapi (a REST API)")
+	cmd.Flags().StringVar(&c.request.Lotse, "lotse", "", "for go: the `DIR_OR_GIT_URL` of the Lotse module")
+	cmd.Flags().StringVar(&c.request.From, "from", "", "for openapi: the `FILE_OR_URL` of the API's description")
+	cmd.Flags().StringVar(&c.request.BaseURL, "base-url", "", "for openapi: the API's `URL`; the default is the description's")
+	cmd.Flags().BoolVar(&c.request.Writes, "writes", false, "for openapi: also import the operations that change something")
+	cmd.Flags().StringArrayVar(&c.binds, "bind", nil, "for openapi: fix a parameter, as in owner=acme, so that no tool takes it (`NAME=VALUE`, repeatable)")
+	cmd.Flags().BoolVar(&c.update, "update", false, "import again, and keep what was edited since")
+	_ = cmd.RegisterFlagCompletionFunc("vector", cobra.FixedCompletions(vectorNames(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return cmd
+}
+
+func vectorNames() []string { return slices.Sorted(maps.Keys(scaffold.Vectors)) }
+
+func (c *creation) run(cmd *cobra.Command) error {
+	if scaffold.Vectors[c.vector] == nil {
+		return cli.Usagef("there is no vector %q. %s", c.vector, spell.Hint(c.vector, vectorNames()))
+	}
+	c.request.Bind = map[string]string{}
+	for _, pair := range c.binds {
+		if pair == "" && c.update {
+			continue // --bind= takes the recorded ones back
+		}
+		name, value, _ := strings.Cut(pair, "=")
+		if c.request.Bind[name] = value; name == "" || value == "" {
+			return cli.Usagef("--bind takes NAME=VALUE, not %q", pair)
+		}
+	}
+	if c.update {
+		return c.importAgain(cmd)
+	}
+	return c.create(cmd)
+}
+
+func checkFlagsFor(vector string, cmd *cobra.Command) error {
+	for _, flag := range slices.Sorted(maps.Keys(vectorFlags)) {
+		if cmd.Flags().Changed(flag) && vectorFlags[flag] != vector {
+			return cli.Usagef("--%s is only for --vector %s", flag, vectorFlags[flag])
+		}
+	}
+	return nil
+}
+
+func (c *creation) create(cmd *cobra.Command) error {
+	if err := cmp.Or(scaffold.RefuseImported(c.request), checkFlagsFor(c.vector, cmd)); err != nil {
+		return err
+	}
+	project, err := scaffold.Vectors[c.vector](cmd.Context(), c.request)
+	if err != nil {
+		return err
+	}
+	if err := project.Write(c.request.Dir); err != nil {
+		return err
+	}
+	if project.Report != "" {
+		project.Report += "\n"
+	}
+	_, err = fmt.Fprintf(cmd.OutOrStdout(), "%sWrote to %s:\n  %s\n\nNext:\n  %s\n",
+		project.Report, c.request.Dir, strings.Join(shortened(project.Names()), "\n  "), strings.Join(project.Next, "\n  "))
+	return err
 }

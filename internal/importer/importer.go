@@ -86,6 +86,23 @@ func Check(files []File) (Cost, error) {
 		return Cost{}, err
 	}
 	defer os.RemoveAll(dir)
+	return checkIn(dir, files)
+}
+
+// CheckAs is [Check] for files that are meant for a folder. The mistakes name them as if they were there.
+func CheckAs(folder string, files []File) error {
+	dir, err := os.MkdirTemp("", "lotse-import-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if _, err := checkIn(dir, files); err != nil {
+		return errors.New(strings.ReplaceAll(err.Error(), dir, filepath.Clean(folder)))
+	}
+	return nil
+}
+
+func checkIn(dir string, files []File) (Cost, error) {
 	for _, file := range files {
 		path := filepath.Join(dir, filepath.FromSlash(file.Name))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, file.Data, 0o600)); err != nil {

@@ -1,4 +1,5 @@
 // Package scaffold makes the files of a new connector and writes them without overwriting any.
+// A connector that was imported can be updated, which keeps the user's edits.
 package scaffold
 
 import (
@@ -17,7 +18,7 @@ import (
 type Vector func(context.Context, Request) (*Project, error)
 
 // Vectors holds every [Vector] by the name that users give.
-var Vectors = map[string]Vector{"vanilla": vanilla, "go": goModule, "openapi": fromOpenAPI}
+var Vectors = map[string]Vector{"vanilla": vanilla, "go": goModule, "openapi": imported("openapi")}
 
 // Request is what the user asked for.
 type Request struct {
@@ -31,6 +32,9 @@ type Request struct {
 	Writes bool
 	// Bind gives parameters fixed values.
 	Bind map[string]string
+
+	// recordedName is the connector's name from an earlier import.
+	recordedName string
 }
 
 // UsageError is a request that lacks something, or has something too many.
@@ -127,6 +131,9 @@ var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // name derives the connector's name from its folder.
 func (r Request) name() string {
+	if r.recordedName != "" {
+		return r.recordedName
+	}
 	dir, _ := filepath.Abs(r.Dir) // without it, the fallback does
 	if name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "-"), "-"); name != "" {
 		return name

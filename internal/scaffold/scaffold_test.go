@@ -114,7 +114,7 @@ func repositoryURL(t *testing.T) string {
 	repository := t.TempDir()
 	run(t, repository, "git", "init", "--quiet")
 	git := []string{"--git-dir", filepath.Join(repository, ".git"), "--work-tree", ".", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
-	run(t, testenv.Path("."), "git", append(git, "add", "*.go", "go.mod", "go.sum")...)
+	run(t, testenv.Path("."), "git", append(git, "add", "*.go", "internal/rank/*.txt", "go.mod", "go.sum")...)
 	run(t, testenv.Path("."), "git", append(git, "commit", "--quiet", "--message", "Lotse")...)
 	return "file:///" + strings.TrimPrefix(filepath.ToSlash(repository), "/")
 }
