@@ -9,11 +9,13 @@ var (
 	sentence = regexp.MustCompile(`.+?(?:[^.][^.\s][.!?](?:\s+|$)|$)`) // "e.g. " ends none
 	unit     = regexp.MustCompile(`(?i)\b(?:in|of|as) (?:whole |integer )?(?:cents|pence|minor units?|basis points|` +
 		`(?:milli|micro|nano)?seconds|ms|minutes|hours|days|bytes|(?:kilo|mega|giga)bytes|[kmg]i?b|percent|pixels|` +
-		`(?:milli|centi|kilo)?met(?:er|re)s|(?:kilo)?grams|kg|inches|ounces|degrees|hz|usd|eur)\b` +
+		`(?:milli|centi|kilo)?met(?:er|re)s|(?:kilo)?grams|kg|inches|ounces|pounds|km|cm|mm|miles|feet|lit(?:er|re)s|degrees|celsius|fahrenheit|kwh|hz|usd|eur|gbp)\b` +
+		`|^(?:milli|micro|nano)?seconds\b|\bunits?: ` +
 		`|\bcents\b|smallest currency unit|\bpercentage\b|unix (?:time|epoch)|since (?:the )?epoch|bit ?(?:field|mask|flags)|\((?:ms|s|sec|seconds|bytes|[kmg]i?b|%)\)`)
 	standard = regexp.MustCompile(`(?i)\bISO[- ]?(?:4217|3166|639|currency)|\bbase-?64\b`)
 	codes    = regexp.MustCompile("(?:^|[\\s(`])-?\\d+`? ?(?:=|:|-|means|for|is) ?[\\pL`\"'].*[\\s(`]-?\\d+`? ?(?:=|:|-|means|for|is) ?[\\pL`\"']|" +
 		"\\b[A-Z] ?= ?\\pL.*\\b[A-Z] ?= ?\\pL")
+	oneCode = regexp.MustCompile(`^-?\d+ ?[=:-] ?\pL`)
 )
 
 const maxRule = 200
@@ -21,7 +23,15 @@ const maxRule = 200
 // Rule returns the sentence of a field's description that states its unit or its
 // codes, or "" if none does. Only a number has a unit.
 func Rule(description string, isNumber bool) string {
-	for _, line := range sentence.FindAllString(description, 8) {
+	lines := sentence.FindAllString(description, 24)
+	for i, line := range lines {
+		// Each code may have a sentence of its own.
+		for _, next := range lines[i+1:] {
+			if !oneCode.MatchString(line) || !oneCode.MatchString(next) {
+				break
+			}
+			line += next
+		}
 		if isNumber && unit.MatchString(line) || standard.MatchString(line) || codes.MatchString(line) {
 			return Shorten(strings.TrimSpace(line), maxRule)
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/lotse-mcp/lotse/bridge/rest"
-	"github.com/lotse-mcp/lotse/internal/spell"
 	"github.com/lotse-mcp/lotse/manifest"
 )
 
@@ -45,8 +44,11 @@ func (d *description) readAnswer(op *operation) {
 	case response.media != rest.JSON && response.media != "*/*":
 		a.accept = response.media
 	}
+	if p := op.parameter(rest.InHeader, "Accept"); p != nil && p.schema.fallback != "" { // it may pick the API's version
+		a.accept = p.schema.fallback
+	}
 	s = d.structured(s)
-	if name := d.payloadOf(s, op.reads()); name != "" {
+	if name := d.payloadOf(op, s); name != "" {
 		a.envelope, a.unwrap, s = s, name, d.structured(d.of(s.property(name)))
 	}
 	if a.list = s.kind == arrayKind; a.list {
@@ -63,6 +65,10 @@ func (d *description) readAnswer(op *operation) {
 	}
 	if a.list && op.reads() {
 		d.readPaging(op)
+	}
+	// The agent needs the envelope to page on by itself.
+	if a.envelope != nil && op.unknownPaging() != nil {
+		*a = answer{kind: rest.AnswerObject, accept: a.accept, entity: d.entityOf(a.envelope, pascal(op.name))}
 	}
 }
 
@@ -108,41 +114,6 @@ func (d *description) isDescribed(s *schema, depth int) bool {
 		return values.kind != stringKind && d.isDescribed(values, depth+1)
 	}
 	return s.kind != "" && s.kind != nullKind
-}
-
-// Names are folded, as by spell.Fold.
-var (
-	payloadNames = wordSet("data result results response payload items value")
-	// Around a payload, these say nothing about it.
-	envelopeNames = wordSet(`ok success status statuscode code message msg error errors time took usage object kind url href self
-		meta metadata responsemetadata links requestid traceid timestamp version apiversion etag @odata.context`)
-	// Around a list, paging takes these over.
-	pagingNames = wordSet(`page pages perpage pagesize pagenumber pagecount currentpage lastpage totalpages size limit offset start startat
-		maxresults count first last firstid lastid prev previous prevcursor previouscursor prevpage previouspage pagination paging pageinfo cursor`)
-)
-
-// payloadOf returns the field of an envelope that holds the data, or "" if the
-// object is the data itself. A write keeps a list's envelope, as it cannot page.
-func (d *description) payloadOf(s *schema, pages bool) string {
-	var payload string
-	for _, p := range s.properties {
-		name, inner := spell.Fold(p.name), d.structured(d.of(p.node))
-		switch {
-		case envelopeNames[name]:
-		case pages && inner.kind != arrayKind && (pagingNames[name] || totalNames[name] || moreNames[name] || nextNames[name] || partialNames[name]):
-		case payload != "":
-			return ""
-		default:
-			payload = p.name
-		}
-	}
-	switch inner := d.structured(d.of(s.property(payload))); {
-	case inner.kind == arrayKind && (pages || payloadNames[spell.Fold(payload)]):
-		return payload
-	case payload == "result" || payloadNames[spell.Fold(payload)] && inner.kind == objectKind:
-		return payload
-	}
-	return ""
 }
 
 func wordSet(words string) map[string]bool {

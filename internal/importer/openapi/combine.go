@@ -14,7 +14,7 @@ func both(a, b *schema) *schema {
 	s.items, s.values = joined("allOf", a.items, b.items), joined("allOf", a.values, b.values)
 	s.nullable, s.deprecated, s.expandable = a.nullable || b.nullable, a.deprecated || b.deprecated, a.expandable || b.expandable
 	s.readOnly, s.writeOnly = a.readOnly || b.readOnly, a.writeOnly || b.writeOnly
-	s.required = slices.Concat(a.required, b.required)
+	s.required, s.needsAField = union(a.required, b.required...), a.needsAField || b.needsAField
 	if a.enum == nil {
 		s.enum, s.enumTitles = b.enum, b.enumTitles
 	}
@@ -28,6 +28,17 @@ func both(a, b *schema) *schema {
 		s.properties, s.identity, s.name = mergeProperties("allOf", a.properties, b.properties), nil, ""
 	}
 	return &s
+}
+
+// union never changes the list that it is given, as schemas share them.
+func union(list []string, more ...string) []string {
+	list = slices.Clip(list)
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 // either returns what satisfies one of several schemas. Alternatives of one
@@ -81,6 +92,7 @@ func commonKind(variants []*schema) (common kind, ok bool) {
 func (s *schema) fold(k kind) {
 	first := s.variants[0]
 	s.kind, s.format, s.required, s.min, s.max = k, first.format, first.required, first.min, first.max
+	s.pattern = first.pattern
 	closed := true
 	for _, v := range s.variants {
 		s.description = cmp.Or(s.description, v.description)
@@ -89,6 +101,9 @@ func (s *schema) fold(k kind) {
 		s.required = slices.DeleteFunc(slices.Clone(s.required), func(name string) bool { return !slices.Contains(v.required, name) })
 		if v.format != s.format {
 			s.format = ""
+		}
+		if v.pattern != s.pattern {
+			s.pattern = ""
 		}
 		if v.min != s.min || v.max != s.max {
 			s.min, s.max = "", ""

@@ -30,7 +30,7 @@ func (d *description) example(s *schema, budget *int) any {
 	if *budget--; *budget < 0 {
 		return nil
 	}
-	if s.variants != nil && !s.isScalar() {
+	if s.variants != nil && (!s.isScalar() || s.enum == nil) {
 		first := both(s.variants[0], &schema{kind: s.kind, required: s.required})
 		for _, p := range s.properties {
 			if first.property(p.name) == nil && slices.Contains(first.required, p.name) {
@@ -43,7 +43,7 @@ func (d *description) example(s *schema, budget *int) any {
 	case objectKind:
 		record := model.Record{}
 		for _, p := range s.properties {
-			if slices.Contains(s.required, p.name) {
+			if slices.Contains(s.required, p.name) && !d.of(p.node).readOnly || s.needsAField && s.required == nil && len(record) == 0 {
 				record[p.name] = d.example(d.of(p.node), budget)
 			}
 		}
@@ -56,7 +56,7 @@ func (d *description) example(s *schema, budget *int) any {
 		}
 		return items
 	case integerKind, numberKind:
-		return json.Number(cmp.Or(append(slices.Clip(s.enum), string(s.min), "1")...))
+		return json.Number(cmp.Or(append(s.validEnum(), string(s.min), "1")...))
 	case booleanKind:
 		return !slices.Equal(s.enum, []string{"false"})
 	}

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -29,6 +30,8 @@ type generator struct {
 	lookups map[*field]bool
 	// servers names the source of each address that differs from the main one.
 	servers map[string]string
+	// bound lists, by source, the fixed values that its tools take.
+	bound map[string][]string
 }
 
 // group is a toolset, with the models and presenters that it was the first to need.
@@ -41,7 +44,7 @@ const mainSource = "api"
 
 func (d *description) generate(options Options, base string, ops []*operation) (*importer.Result, error) {
 	g := &generator{
-		description: d, options: options, base: base, included: map[*operation]bool{}, servers: map[string]string{},
+		description: d, options: options, base: base, included: map[*operation]bool{}, servers: map[string]string{}, bound: map[string][]string{},
 		views: map[*entity]*views{}, grouped: map[*entity]bool{}, shown: map[*field]bool{}, lookups: map[*field]bool{},
 	}
 	doc := &manifest.Document{Version: manifest.Version, Name: options.Name, Release: d.root.str("info", "version")}
@@ -76,15 +79,14 @@ func (g *generator) addSources(doc *manifest.Document) {
 		doc.Sources.Set(g.servers[address], g.source(g.servers[address]+"_URL", address))
 		doc.Defaults.Source = mainSource
 	}
-	for op, included := range g.included {
-		for _, p := range op.params {
-			if value, bound := g.options.Bind[p.name]; bound && included && !slices.Contains(op.answer.consumed, p) {
-				doc.Sources.Get(g.sourceOf(op)).Bind.Set(p.name, strings.ReplaceAll(value, "${", "$${"))
+	for source, names := range g.bound {
+		for _, name := range slices.Sorted(slices.Values(names)) {
+			if value, given := g.options.Bind[name]; given {
+				doc.Sources.Get(source).Bind.Set(name, strings.ReplaceAll(value, "${", "$${"))
+			} else {
+				doc.Sources.Get(source).Bind.Set(name, g.keyVariable(name))
 			}
 		}
-	}
-	for i := range doc.Sources {
-		slices.SortFunc(doc.Sources[i].Value.Bind, func(a, b manifest.Entry[string]) int { return cmp.Compare(a.Name, b.Name) })
 	}
 }
 
@@ -115,6 +117,10 @@ func (g *generator) addTool(op *operation, doc *manifest.Document) error {
 	}
 	if a.entity != nil {
 		g.fieldsOf(a.entity)
+	}
+	if unknown := op.unknownPaging(); unknown != nil {
+		tool.Description = sentences(tool.Description, "The API may send only a part of the list, whatever has_more says; see "+strings.Join(unknown, ", ")+".")
+		g.report.Warnings = append(g.report.Warnings, fmt.Sprintf("%s seems to page by %s in a way that is not recognised; declare its paging", op, strings.Join(unknown, ", ")))
 	}
 	if err := g.addRequest(op, &tool); err != nil {
 		return err

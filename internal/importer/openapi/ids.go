@@ -104,6 +104,8 @@ func (d *description) supplier(e *entity, p *parameter, noun string) *field {
 		wanted = append(wanted, "id", "uuid")
 	case strings.HasSuffix(name, "name"):
 		wanted = append(wanted, "name")
+	case e.schema.property(p.name+"_name") != nil:
+		wanted = append(wanted, name+"name")
 	case !strings.HasSuffix(spell.Fold(noun), name) && !strings.HasPrefix(spell.Fold(noun), name):
 	case isNumber || d.of(e.schema.property("id")).kind == stringKind && !strings.Contains(strings.ToLower(p.description), "name"):
 		wanted = append(wanted, "id")
@@ -113,7 +115,7 @@ func (d *description) supplier(e *entity, p *parameter, noun string) *field {
 	for _, want := range wanted {
 		for _, f := range d.fieldsOf(e) {
 			fits := f.schema.kind == integerKind || f.schema.kind == stringKind && !isNumber
-			if fits && f.class == sensitive.Harmless && f.schema.enum == nil && (spell.Fold(f.name) == want || spell.Fold(f.schema.codeName) == want) {
+			if fits && f.class == sensitive.Harmless && f.schema.enum == nil && want != "" && (spell.Fold(f.name) == want || spell.Fold(f.schema.codeName) == want) {
 				return f
 			}
 		}

@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/lotse-mcp/lotse/internal/importer"
-	"github.com/lotse-mcp/lotse/internal/sensitive"
 	"github.com/lotse-mcp/lotse/internal/spell"
 )
 
@@ -36,6 +36,10 @@ type description struct {
 	schemas
 	root       *node
 	operations []*operation
+	schemes    *node // of security, by name
+	plainKeys  []*parameter
+	// countsInCents reports whether the API's sums of money are in minor units.
+	countsInCents func() bool
 
 	entities   map[*node]*entity
 	modelNames names
@@ -58,7 +62,9 @@ func Import(ctx context.Context, options Options) (*importer.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.countsInCents = sync.OnceValue(d.statesCents)
 	d.readOperations()
+	d.readSchemes()
 	d.nameTools()
 	for _, op := range d.operations {
 		d.readAnswer(op)
@@ -68,15 +74,16 @@ func Import(ctx context.Context, options Options) (*importer.Result, error) {
 		return nil, err
 	}
 
-	var report importer.Report
 	var chosen []*operation
+	var excluded []string
+	writes := 0
 	for _, op := range d.operations {
 		switch {
-		case !op.reads() && !options.Writes && op.method != "*":
-			report.Writes++
+		case !op.reads() && !options.Writes && op.method != anyMethod:
+			writes++
 		case d.handsOutSecret(op):
-			report.Excluded = append(report.Excluded, op.String())
-		case op.broken == nil:
+			excluded = append(excluded, op.String())
+		default:
 			chosen = append(chosen, op)
 		}
 	}
@@ -84,9 +91,9 @@ func Import(ctx context.Context, options Options) (*importer.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Report.Writes, result.Report.Excluded = report.Writes, report.Excluded
-	for _, op := range d.operations {
-		if op.broken != nil && (op.reads() || options.Writes || op.method == "*") {
+	result.Report.Writes, result.Report.Excluded = writes, excluded
+	for _, op := range chosen {
+		if op.broken != nil {
 			result.Report.Skipped = append(result.Report.Skipped, fmt.Sprintf("%s: %v", op, op.broken))
 		}
 	}
@@ -134,32 +141,14 @@ func (d *description) generateSound(options Options, base string, ops []*operati
 	return d.generate(options, base, ops)
 }
 
-// handsOutSecret reports whether an operation is there to give a credential away.
-func (d *description) handsOutSecret(op *operation) bool {
-	segments := segmentsOf(op)
-	last := segments[len(segments)-1]
-	if op.reads() && !pathSlot.MatchString(last) && sensitive.NamesASecret(last) {
-		return true
-	}
-	if op.answer.entity == nil {
-		return op.method == "POST" && sensitive.NamesASecret(last) && op.body == nil
-	}
-	secrets := 0
-	for _, f := range d.fieldsOf(op.answer.entity) {
-		if f.class == sensitive.Credential {
-			secrets++
-		} else if op.answer.entity.worthOf(f) >= 80 && op.reads() || !op.reads() && !sensitive.NamesASecret(last) {
-			return false // it has an identity or a state of its own to show
-		}
-	}
-	return secrets > 0 && (len(op.answer.entity.fields) <= secrets+2 || !op.reads() && op.method == "POST")
-}
-
 func (d *description) checkBind(bind map[string]string) error {
 	known := map[string]bool{}
 	for _, op := range d.operations {
 		for _, p := range op.params {
-			known[p.name] = true
+			// What paging or the credential sets cannot be fixed as well.
+			if !slices.Contains(op.answer.consumed, p) && !d.isCredential(p) && !d.isPlainKey(p) {
+				known[p.name] = true
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(bind)) {

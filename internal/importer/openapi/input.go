@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lotse-mcp/lotse/internal/importer"
 	"github.com/lotse-mcp/lotse/internal/spell"
 	"github.com/lotse-mcp/lotse/manifest"
 	"github.com/lotse-mcp/lotse/model"
@@ -17,6 +18,8 @@ const (
 	maxInputDepth  = 5
 	maxInputFields = 120
 	maxEnum        = 300
+	// maxDescription leaves room for what the pipeline adds, within the 2,048 characters that hosts keep.
+	maxDescription = 1500
 )
 
 // inputter turns a schema into a parameter that every host accepts.
@@ -52,11 +55,16 @@ func (t *inputter) field(s *schema, description string, enclosing []*node) manif
 		f, notes = scalarInput(s)
 	case s.kind == arrayKind && !slices.Contains(enclosing, s.identity) && depth <= maxInputDepth:
 		f = manifest.Field{Items: new(t.item(t.of(s.items), s, enclosing)), Min: lowBound(s), Max: highBound(s)}
-	case s.kind == objectKind && s.properties != nil && !exhausted:
-		f.Fields, notes = t.properties(s, append(slices.Clip(enclosing), s.identity)), t.alternatives(s)
+	case s.kind == objectKind && s.properties != nil && !exhausted && !slices.ContainsFunc(s.properties, t.hasUnportableName):
+		f.Fields = t.properties(s, append(slices.Clip(enclosing), s.identity))
+		if choice := t.alternatives(s, ownName); choice != "" {
+			notes = []string{choice, t.exampleNote(s)}
+		}
 	case s.kind == objectKind && s.properties == nil && t.of(s.values).isScalar():
 		values, _ := scalarInput(t.of(s.values))
 		f = manifest.Field{Type: model.Map, Items: &values}
+	case s.kind == objectKind && s.properties == nil && t.of(s.values).properties != nil && !exhausted:
+		f = manifest.Field{Type: model.Map, Items: new(t.field(t.of(s.values), "", append(slices.Clip(enclosing), s.identity)))}
 	case s.kind == objectKind:
 		f, notes = manifest.Field{Type: model.Map, Items: &manifest.Field{Type: model.JSON}}, t.outline(s)
 	default:
@@ -71,8 +79,15 @@ func (t *inputter) field(s *schema, description string, enclosing []*node) manif
 	if s.deprecated {
 		notes = slices.Insert(notes, 0, "Deprecated.")
 	}
-	f.Description = sentences(notes...)
+	f.Description = importer.Shorten(sentences(notes...), maxDescription)
 	return f
+}
+
+var portableName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
+
+// hasUnportableName spots a field such as $gt. Within a value it cannot be renamed, so its object is only outlined.
+func (d *description) hasUnportableName(p property) bool {
+	return !portableName.MatchString(p.name) && !d.of(p.node).readOnly
 }
 
 // item counts a list as a level only if it holds another list, which may be itself.
@@ -87,9 +102,11 @@ func (t *inputter) item(item, list *schema, enclosing []*node) manifest.Field {
 
 func (t *inputter) properties(s *schema, enclosing []*node) (fields manifest.Map[manifest.Field]) {
 	for _, p := range s.properties {
-		if inner := t.of(p.node); !inner.readOnly && p.name != "" {
+		inner, required := t.of(p.node), slices.Contains(s.required, p.name)
+		// An object within a request may refer to an existing one, by fields that are otherwise read-only.
+		if !inner.readOnly || required && (p.name == "id" || p.name == "type") {
 			f := t.field(inner, "", enclosing)
-			if !slices.Contains(s.required, p.name) {
+			if !required || inner.readOnly {
 				f.Required = new(false)
 			}
 			fields = append(fields, manifest.Entry[manifest.Field]{Name: p.name, Value: f})
@@ -107,16 +124,18 @@ var upload = manifest.Field{Fields: manifest.Map[manifest.Field]{
 
 func scalarInput(s *schema) (f manifest.Field, notes []string) {
 	f.Type = scalarTypes[s.kind]
-	switch fits := s.kind == stringKind || !slices.ContainsFunc(s.enum, func(member string) bool { return !model.IsNumber(member) }); {
+	switch members := s.validEnum(); {
 	case s.kind == booleanKind:
 		if len(s.enum) == 1 {
 			notes = append(notes, "Must be "+s.enum[0]+".")
 		}
-	case s.enum != nil && len(s.enum) <= maxEnum && fits:
-		f.Enum = s.enum
+	case members != nil && len(members) <= maxEnum:
+		f.Enum = members
 		if s.kind != stringKind && len(s.enumTitles) == len(s.enum) {
 			notes = append(notes, ruleOf(s, ""))
 		}
+	case members != nil:
+		notes = append(notes, "One of: "+spell.List(members, 3)+".")
 	default:
 		f.Min, f.Max = lowBound(s), highBound(s)
 		if s.format == "unix-time" {
@@ -138,6 +157,16 @@ func scalarInput(s *schema) (f manifest.Field, notes []string) {
 	return f, notes
 }
 
+// validEnum drops the members that are not of the schema's type.
+func (s *schema) validEnum() (members []string) {
+	for _, member := range s.enum {
+		if s.kind == stringKind || model.IsNumber(member) && (s.kind == numberKind || !strings.ContainsAny(member, ".eE")) {
+			members = append(members, member)
+		}
+	}
+	return members
+}
+
 // lowBound and highBound leave out what only restates the type, or is far beyond what an agent sends.
 func lowBound(s *schema) json.Number {
 	low, _ := s.min.Float64()
@@ -154,77 +183,51 @@ func highBound(s *schema) json.Number {
 	return s.max
 }
 
-// alternatives says what the merged fields of several objects cannot.
-func (d *description) alternatives(s *schema) []string {
-	sets := requiredSets(s)
-	if sets == nil {
-		return nil
-	}
-	return []string{"Give " + describeSets(sets) + ".", d.exampleNote(s)}
-}
-
-// requiredSets returns what each alternative of an object needs beyond what all
-// do. It is nil if one of them needs nothing more.
-func requiredSets(s *schema) [][]string {
-	var sets [][]string
-	for _, v := range s.variants {
-		set := slices.DeleteFunc(slices.Clone(v.required), func(name string) bool { return slices.Contains(s.required, name) || s.property(name) == nil })
-		if len(set) == 0 {
-			return nil
-		}
-		if !slices.ContainsFunc(sets, func(known []string) bool { return slices.Equal(known, set) }) {
-			sets = append(sets, set)
-		}
-	}
-	return sets
-}
-
-func describeSets(sets [][]string) string {
-	const mostSets = 8
-	texts := make([]string, min(len(sets), mostSets))
-	for i := range texts {
-		texts[i] = strings.Join(sets[i], " and ")
-	}
-	return strings.Join(texts, ", or ")
-}
-
 // outline names the fields of an object whose schema is cut off.
 func (d *description) outline(s *schema) []string {
 	if s.properties == nil {
 		return nil
 	}
+	return []string{"Fields: " + s.fieldNames() + ".", d.exampleNote(s)}
+}
+
+func (s *schema) fieldNames() string {
 	names := make([]string, len(s.properties))
 	for i, p := range s.properties {
 		names[i] = p.name
 	}
-	return []string{"Fields: " + spell.List(names, 12) + ".", d.exampleNote(s)}
+	return spell.List(names, 12)
 }
 
 // mixed takes a value of several kinds as free-form, and says in words what they are.
 func (d *description) mixed(s *schema) (manifest.Field, []string) {
-	f := manifest.Field{Type: model.JSON}
+	f, notes := manifest.Field{Type: model.JSON}, []string{d.describeKinds(s)}
+	if slices.ContainsFunc(s.variants, func(v *schema) bool { return v.kind == stringKind && v.enum == nil && v.format != "uuid" }) {
+		f.Format = model.FormatText
+	} else if s.variants != nil {
+		notes = append(notes, d.exampleNote(s))
+	}
+	return f, notes
+}
+
+func (d *description) describeKinds(s *schema) string {
 	var kinds []string
 	for _, v := range s.variants {
-		text := string(v.kind)
 		switch {
 		case v.enum != nil:
-			text = spell.List(v.enum, 8)
-		case v.kind == stringKind && v.format != "uuid":
-			f.Format = model.FormatText
+			kinds = union(kinds, spell.List(v.enum, 8))
+		case shownFormats[v.format]:
+			kinds = union(kinds, v.format)
 		case v.properties != nil:
-			text = "an object (" + strings.TrimSuffix(strings.TrimPrefix(d.outline(v)[0], "Fields: "), ".") + ")"
+			kinds = union(kinds, "an object ("+v.fieldNames()+")")
 		case v.kind == arrayKind && d.of(v.items).kind != "":
-			text = "array of " + string(d.of(v.items).kind)
-		}
-		if text != "" && !slices.Contains(kinds, text) && len(kinds) < 5 {
-			kinds = append(kinds, text)
+			kinds = union(kinds, "array of "+string(d.of(v.items).kind))
+		case v.kind != "":
+			kinds = union(kinds, string(v.kind))
 		}
 	}
 	if kinds == nil {
-		return f, nil
+		return ""
 	}
-	if f.Format == model.FormatText {
-		return f, []string{"One of: " + strings.Join(kinds, "; ") + "."}
-	}
-	return f, []string{"One of: " + strings.Join(kinds, "; ") + ".", d.exampleNote(s)}
+	return "One of: " + strings.Join(kinds[:min(len(kinds), 5)], "; ") + "."
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/lotse-mcp/lotse/internal/spell"
 )
 
@@ -18,7 +20,17 @@ func asciiWords(name string) []string {
 			return ' '
 		}
 		return r
-	}, name))
+	}, unaccented(name)))
+}
+
+// unaccented keeps a name such as größe readable where only ASCII may stand.
+func unaccented(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(strings.ReplaceAll(name, "ß", "ss")))
 }
 
 func snake(name string) string { return strings.Join(asciiWords(name), "_") }

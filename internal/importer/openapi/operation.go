@@ -61,7 +61,7 @@ func (d *description) readOperations() {
 		}
 		path, _, _ = strings.Cut("/"+strings.TrimPrefix(strings.TrimSpace(path), "/"), "#")
 		if item = d.follow(item); item == nil {
-			d.operations = append(d.operations, &operation{method: "*", path: path, broken: errBrokenRef})
+			d.operations = append(d.operations, &operation{method: anyMethod, path: path, broken: errBrokenRef})
 		}
 		for method, n := range item.entries() {
 			if slices.Contains(methods, strings.ToLower(method)) {
@@ -70,6 +70,9 @@ func (d *description) readOperations() {
 		}
 	}
 }
+
+// anyMethod stands for the operations of a path that cannot be read.
+const anyMethod = "*"
 
 var errBrokenRef = errors.New("it refers to something that cannot be read")
 
@@ -104,6 +107,9 @@ func (d *description) readOperation(method, path string, item, n *node) *operati
 		if op.body = d.pickContent(d.follow(body), requestMedia); d.follow(body) == nil {
 			op.broken = errBrokenRef
 		}
+	}
+	if op.body != nil && op.body.schema.unreadable {
+		op.broken = errBrokenRef
 	}
 	op.response = d.readResponse(n)
 	return op
@@ -177,7 +183,7 @@ func (d *description) formBody(params []*node, consumes []string) *content {
 			continue
 		}
 		body.schema.properties = append(body.schema.properties, property{name, p})
-		body.encoding.keys, body.encoding.values = append(body.encoding.keys, name), append(body.encoding.values, p)
+		body.encoding.set(name, p)
 		if p.is("required") {
 			body.schema.required = append(body.schema.required, name)
 		}
@@ -220,10 +226,14 @@ func (d *description) pickContent(n *node, preferred []string) *content {
 	media := best(all.keys, preferred)
 	c := &content{media: essence(media), required: n.is("required"), schema: d.of(all.get(media, "schema")), encoding: all.get(media, "encoding")}
 	// JSON cannot carry a file, so an upload that offers both takes multipart.
-	if multipart := all.get(rest.Multipart); multipart != nil && slices.ContainsFunc(c.schema.properties, func(p property) bool { return d.of(p.node).isFile() }) {
+	if multipart := all.get(rest.Multipart); multipart != nil && slices.ContainsFunc(c.schema.properties, d.holdsFiles) {
 		c.media, c.schema, c.encoding = rest.Multipart, d.of(multipart.get("schema")), multipart.get("encoding")
 	}
 	return c
+}
+
+func (d *description) holdsFiles(p property) bool {
+	return d.of(p.node).isFile() || d.of(d.of(p.node).items).isFile()
 }
 
 // readResponse picks the first success that has content.

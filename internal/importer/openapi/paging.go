@@ -14,45 +14,58 @@ import (
 
 // What APIs call the parts of paging, folded.
 var (
-	sizeParams    = wordSet("limit perpage pagesize size maxresults maxitems maxpagesize top count take pagelen pagelimit itemsperpage resultsperpage")
+	sizeParams    = wordSet("limit perpage pagesize size maxresults maxitems maxpagesize top count take pagelen pagelimit pagelength maxrecords itemsperpage resultsperpage")
 	pageParams    = wordSet("page pagenumber pagenum pageno pageindex")
 	offsetParams  = wordSet("offset skip startindex startat pageoffset")
-	cursorParams  = wordSet("cursor pagetoken nexttoken nextpagetoken continuationtoken continuation continue nextcursor startcursor pagecursor marker after pageafter startingafter afterid page")
+	cursorParams  = wordSet("cursor pagetoken nexttoken nextpagetoken continuationtoken continuation continue nextcursor startcursor pagecursor paginationtoken skiptoken marker after pageafter startingafter afterid page offset")
 	reverseParams = wordSet("before endingbefore pagebefore beforeid")
 
-	totalNames   = wordSet("total totalcount totalitems totalresults totalsize totalelements totalentries totalrecords @odata.count")
+	totalNames   = wordSet("total totalcount totalitems totalresults totalsize totalelements totalentries totalrecords totalhits @odata.count")
 	moreNames    = wordSet("hasmore more hasnext hasnextpage moreresults")
 	partialNames = wordSet("incompleteresults")
-	nextNames    = wordSet("next nextpage nextcursor nexttoken nextpagetoken continuationtoken nextmarker nextlink nexturl nextpageurl endcursor @odata.nextlink")
+	nextNames    = wordSet("next nextpage nextcursor nexttoken nextpagetoken continuationtoken nextmarker nextlink nexturl nextpageurl nextpageuri nextpagecursor nextpagelink endcursor @odata.nextlink")
+	// These hold the way on within an object that is itself named next.
+	withinNext = wordSet("href url uri after cursor")
+	// Without a description, a parameter of such a name may page as well as filter.
+	doubtfulParams = wordSet("start from begin first max rows num batch bookmark scroll scrollid position startkey maxid sinceid fromid startid lastid")
 
 	statedMaximum  = regexp.MustCompile(`(?i)\bmax(?:imum)?(?: is| of|:)? (\d+)\b|\bbetween 1 and (\d+)\b`)
+	statedSize     = regexp.MustCompile(`(?i)\b(?:number of|how many) \w+ (?:per page|to (?:return|fetch|retrieve))`)
+	statedOffset   = regexp.MustCompile(`(?i)\b(?:number of|how many) \w+ to skip|\b(?:offset|index) of the first \w+ to return`)
+	timeUnit       = regexp.MustCompile(`(?i)\b(?:seconds|minutes|hours|days|weeks|months|years|date|time(?:stamp)?)\b`)
+	aboutPaging    = regexp.MustCompile(`(?i)\bpag(?:inat|ing)|\b(?:next|previous) (?:page|batch|set of)|\bcursor\b`)
 	countsFromZero = regexp.MustCompile(`(?i)\b(?:0|zero)[- ](?:based|indexed)|\bstart(?:s|ing)? (?:at|from|with) (?:0|zero)\b`)
 )
 
 func pagingName(name string) string { return strings.Join(spell.Words(name), "") }
 
+func (p *parameter) counts() bool { return p.schema.kind == integerKind || p.schema.kind == numberKind }
+
+func (p *parameter) marksAPlace() bool {
+	return !strings.HasPrefix(p.schema.format, "date") && !p.required && (p.name != "page" && p.name != "offset" || !p.counts())
+}
+
 // readPaging hands the parameters that page a list over to the bridge.
 func (d *description) readPaging(op *operation) {
 	a := &op.answer
 	paging := manifest.RESTPaging{
-		Total: d.envelopeField(a.envelope, totalNames, integerKind, numberKind), More: d.envelopeField(a.envelope, moreNames, booleanKind),
+		Total: d.totalField(a.envelope), More: d.envelopeField(a.envelope, moreNames, booleanKind),
 		Next: d.envelopeField(a.envelope, nextNames, stringKind, integerKind), Partial: d.envelopeField(a.envelope, partialNames, booleanKind),
 	}
 	take := func(p *parameter) string {
 		a.consumed = append(a.consumed, p)
 		return p.name
 	}
-	counts := func(p *parameter) bool { return p.schema.kind == integerKind || p.schema.kind == numberKind }
-	if size := op.pagingParameter(sizeParams, counts); size != nil {
+	if size := op.countingParameter(sizeParams, statedSize); size != nil {
 		paging.Size = take(size)
 		stated := append(statedMaximum.FindStringSubmatch(size.description), "", "", "")
 		paging.MaxSize, _ = strconv.Atoi(cmp.Or(string(size.schema.max), stated[1], stated[2]))
 	}
-	isMark := func(p *parameter) bool {
-		return !strings.HasPrefix(p.schema.format, "date") && !p.required && (p.name != "page" || !counts(p))
+	cursor, reverse := op.markingParameter(cursorParams), op.markingParameter(reverseParams)
+	page, offset := op.countingParameter(pageParams, nil), op.countingParameter(offsetParams, statedOffset)
+	if cursor != nil && paging.Next == "" { // an answer may hand a cursor back under the parameter's name
+		paging.Next = d.envelopeField(a.envelope, map[string]bool{pagingName(cursor.name): cursor.name != "page" && cursor.name != "marker"}, stringKind)
 	}
-	cursor, reverse := op.pagingParameter(cursorParams, isMark), op.pagingParameter(reverseParams, isMark)
-	page, offset := op.pagingParameter(pageParams, counts), op.pagingParameter(offsetParams, counts)
 	switch {
 	case cursor != nil && paging.Next != "" && !d.isLink(a.envelope, paging.Next):
 		paging.Cursor = take(cursor)
@@ -75,13 +88,54 @@ func (d *description) readPaging(op *operation) {
 	}
 }
 
-func (op *operation) pagingParameter(names map[string]bool, fits func(*parameter) bool) *parameter {
+func (op *operation) queryParameter(fits func(*parameter) bool) *parameter {
 	for _, p := range op.params {
-		if p.in == rest.InQuery && names[pagingName(p.name)] && p.schema.isScalar() && p.schema.enum == nil && fits(p) {
+		if p.in == rest.InQuery && p.schema.isScalar() && p.schema.enum == nil && fits(p) {
 			return p
 		}
 	}
 	return nil
+}
+
+// countingParameter goes by the name or, failing that, by what the description states.
+func (op *operation) countingParameter(names map[string]bool, stated *regexp.Regexp) *parameter {
+	return cmp.Or(
+		op.queryParameter(func(p *parameter) bool { return p.counts() && names[pagingName(p.name)] }),
+		op.queryParameter(func(p *parameter) bool {
+			return p.counts() && stated != nil && stated.MatchString(p.description) && !p.hasPagingName() && !isTimeSpan(p)
+		}))
+}
+
+func (p *parameter) hasPagingName() bool {
+	name := pagingName(p.name)
+	return sizeParams[name] || pageParams[name] || offsetParams[name] || cursorParams[name]
+}
+
+func isTimeSpan(p *parameter) bool { return timeUnit.MatchString(p.name + " " + p.description) }
+
+func (op *operation) markingParameter(names map[string]bool) *parameter {
+	return op.queryParameter(func(p *parameter) bool { return p.marksAPlace() && names[pagingName(p.name)] })
+}
+
+// unknownPaging returns the parameters that seem to page a list which the bridge
+// takes for complete, as it has no parameter to set and no sign to read.
+func (op *operation) unknownPaging() (names []string) {
+	if p := op.answer.paging; !op.answer.list || !op.reads() || p != nil && *p != (manifest.RESTPaging{Partial: p.Partial}) {
+		return nil
+	}
+	for _, p := range op.params {
+		if p.in != rest.InPath && !slices.Contains(op.answer.consumed, p) && p.seemsToPage() {
+			names = append(names, p.name)
+		}
+	}
+	return names
+}
+
+func (p *parameter) seemsToPage() bool {
+	if strings.HasPrefix(p.schema.format, "date") || p.schema.kind == booleanKind {
+		return false
+	}
+	return p.hasPagingName() || doubtfulParams[pagingName(p.name)] && !isTimeSpan(p) || aboutPaging.MatchString(p.description)
 }
 
 // followsLastItem reports whether the cursor is surely the last item's ID. With
@@ -89,33 +143,4 @@ func (op *operation) pagingParameter(names map[string]bool, fits func(*parameter
 func followsLastItem(op *operation, cursor, reverse *parameter, paging manifest.RESTPaging) bool {
 	return strings.Contains(pagingName(cursor.name), "after") && op.answer.entity.schema.property("id") != nil &&
 		!strings.Contains(cursor.description, "Link header") && (paging.More != "" || reverse == nil && cursor.schema.kind == stringKind)
-}
-
-// envelopeField returns the path of a field of the envelope, or of an object within it.
-func (d *description) envelopeField(envelope *schema, names map[string]bool, kinds ...kind) string {
-	if envelope == nil {
-		return ""
-	}
-	matches := func(p property) bool {
-		return names[spell.Fold(p.name)] && slices.Contains(kinds, d.structured(d.of(p.node)).kind)
-	}
-	if i := slices.IndexFunc(envelope.properties, matches); i >= 0 {
-		return envelope.properties[i].name
-	}
-	for _, outer := range envelope.properties {
-		inner := d.of(outer.node)
-		if i := slices.IndexFunc(inner.properties, matches); i >= 0 {
-			return outer.name + "." + inner.properties[i].name
-		}
-	}
-	// As Django REST framework has it: count beside next is the total.
-	if names["total"] && envelope.property("count") != nil && envelope.property("next") != nil && envelope.property("previous") != nil {
-		return "count"
-	}
-	return ""
-}
-
-func (d *description) isLink(envelope *schema, path string) bool {
-	folded := spell.Fold(path)
-	return strings.Contains(folded, "link") || strings.HasSuffix(folded, "url") || strings.HasPrefix(d.of(envelope.property(path)).format, "ur")
 }

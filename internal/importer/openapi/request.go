@@ -3,12 +3,12 @@ package openapi
 import (
 	"cmp"
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lotse-mcp/lotse/bridge/rest"
+	"github.com/lotse-mcp/lotse/internal/importer"
 	"github.com/lotse-mcp/lotse/internal/sensitive"
 	"github.com/lotse-mcp/lotse/internal/spell"
 	"github.com/lotse-mcp/lotse/manifest"
@@ -24,18 +24,7 @@ type requester struct {
 }
 
 func (g *generator) addRequest(op *operation, tool *manifest.Tool) error {
-	r := &requester{generator: g, op: op, tool: tool, taken: []string{"view", "repeat", model.ClearParam}}
-	if op.reads() {
-		r.taken = []string{"view", "fields"}
-	}
-	if paging := op.answer.paging; paging != nil {
-		for _, p := range op.answer.consumed {
-			r.taken = append(r.taken, spell.Fold(p.name))
-		}
-	}
-	if op.answer.list && op.reads() {
-		r.taken = append(r.taken, "limit", "cursor")
-	}
+	r := &requester{generator: g, op: op, tool: tool, taken: reservedArguments(op)}
 	for _, p := range op.params {
 		if r.offers(p) {
 			r.addParameter(p)
@@ -44,19 +33,40 @@ func (g *generator) addRequest(op *operation, tool *manifest.Tool) error {
 	return r.addBody()
 }
 
-// offers reports whether the agent is to set a parameter.
+// reservedArguments are the folded names that the pipeline and paging give a meaning of their own.
+func reservedArguments(op *operation) []string {
+	if !op.reads() {
+		return []string{"view", "repeat", model.ClearParam}
+	}
+	names := []string{"view", "fields"}
+	if op.answer.list {
+		names = append(names, "limit", "cursor")
+	}
+	for _, p := range op.answer.consumed {
+		names = append(names, spell.Fold(p.name))
+	}
+	return names
+}
+
+// offers reports whether the tool declares a parameter.
 func (r *requester) offers(p *parameter) bool {
 	switch name := strings.ToLower(p.name); {
 	case p.in == rest.InPath:
 		return true
-	case slices.Contains(r.op.answer.consumed, p), r.isCredential(p):
+	case slices.Contains(r.op.answer.consumed, p), r.isCredential(p), r.isPlainKey(p) && p.in == rest.InHeader:
 		return false
 	case p.in == rest.InHeader:
 		return name != "accept" && name != "content-type" && name != "content-length" && name != "authorization" && name != "host"
 	case strings.Contains(r.op.path, "?"+p.name+"="), strings.Contains(r.op.path, "&"+p.name+"="):
 		return false
 	}
-	return !r.expands(p.name) && (p.required || r.concealment(p.name) != sensitive.Credential)
+	return r.isBound(p) || !r.expands(p.name) && (p.required || r.concealment(p.name) != sensitive.Credential)
+}
+
+// isBound reports whether the source fixes a parameter, which takes it out of the tool when that loads.
+func (r *requester) isBound(p *parameter) bool {
+	_, bound := r.options.Bind[p.name]
+	return bound || r.isPlainKey(p)
 }
 
 // expands spots a parameter that swaps IDs for objects, which the models do not declare.
@@ -80,13 +90,15 @@ func (r *requester) concealment(name string) sensitive.Class {
 }
 
 func (r *requester) addParameter(p *parameter) {
-	s := p.schema
-	if p.in == rest.InPath && s.kind == "" && !slices.ContainsFunc(s.variants, func(v *schema) bool { return !v.isScalar() }) {
-		s = &schema{kind: stringKind, description: s.description} // in a path, every scalar is text
-	} else if s.kind == "" && s.variants == nil {
-		s = &schema{kind: stringKind}
+	s, kinds := p.schema, ""
+	if s.kind == "" && p.style != rest.StyleJSON && !slices.ContainsFunc(s.variants, func(v *schema) bool { return !v.isScalar() }) {
+		s, kinds = &schema{kind: stringKind, description: s.description}, r.describeKinds(s) // outside a body, every scalar is text
 	}
 	f := r.input(s, p.description, false)
+	f.Description = sentences(f.Description, kinds)
+	if r.isBound(p) {
+		r.bound[r.sourceOf(r.op)] = union(r.bound[r.sourceOf(r.op)], p.name)
+	}
 	if f.Type == model.String || f.Type == model.Integer {
 		f.ID = cmp.Or(r.paramKinds[p], r.referredKind(p.name, s, r.usesExpansion()))
 	}
@@ -119,9 +131,12 @@ var notInArgument = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
 
 // add gives a parameter a name that hosts accept and that no other has.
 func (r *requester) add(f manifest.Field, required bool, sent manifest.RESTParam) (arg string) {
-	const longest = 56
-	arg = cmp.Or(strings.Trim(notInArgument.ReplaceAllString(sent.Name, "_"), "_"), "value")
+	const longest = 52 // leaves room for a prefix and a number
+	arg = cmp.Or(strings.Trim(notInArgument.ReplaceAllString(unaccented(sent.Name), "_"), "_"), "value")
 	arg = arg[:min(len(arg), longest)]
+	if !slices.Equal(spell.Words(arg), spell.Words(sent.Name)) {
+		f.Description = sentences(f.Description, "The API calls it "+importer.Shorten(sent.Name, 100)+".")
+	}
 	switch r.concealment(arg) {
 	case sensitive.Personal:
 		r.lookups[r.op.answer.entity.field(arg)] = true
@@ -152,115 +167,4 @@ func (r *requester) add(f manifest.Field, required bool, sent manifest.RESTParam
 		r.tool.REST.Send = append(r.tool.REST.Send, manifest.Entry[manifest.RESTParam]{Name: arg, Value: sent})
 	}
 	return arg
-}
-
-var bodyNames = map[string]string{rest.JSON: "json", rest.Form: "form", rest.Multipart: "multipart", "*/*": "json"}
-
-func (r *requester) addBody() error {
-	body := r.op.body
-	if body == nil {
-		return nil
-	}
-	s, media := body.schema, essence(body.media)
-	hasFields := rest.IsJSON(media) || bodyNames[media] != ""
-	// Of alternatives of several kinds, objects make the plainest parameters.
-	if objects := r.structured(s); hasFields && objects.properties != nil {
-		s = objects
-	}
-	r.tool.REST.Body = cmp.Or(bodyNames[media], media)
-	switch {
-	case hasFields && s.properties != nil:
-		r.addBodyFields(s, media)
-	case hasFields && s.kind == objectKind && s.values == nil && (r.op.reads() || r.isClosed(s)):
-		if r.op.reads() || r.op.method == http.MethodDelete && !body.required {
-			r.tool.REST.Body = ""
-		}
-	case hasFields && !s.isFile():
-		r.add(r.input(s, "", false), body.required, manifest.RESTParam{Name: "body", In: rest.InPayload})
-	case s.kind == objectKind || s.kind == arrayKind:
-		return fmt.Errorf("its body is %s, which Lotse cannot write", media)
-	case s.isFile() || !strings.HasPrefix(media, "text/") && s.kind != stringKind:
-		if hasFields || strings.Contains(media, "*") {
-			r.tool.REST.Body = "application/octet-stream"
-		}
-		r.add(manifest.Field{Fields: upload.Fields[1:]}, true, manifest.RESTParam{Name: "body", In: rest.InPayload, File: true})
-	default:
-		r.add(r.input(&schema{kind: stringKind}, s.description, false), true, manifest.RESTParam{Name: "body", In: rest.InPayload})
-	}
-	return nil
-}
-
-// isClosed reports whether an object without properties is meant to be empty.
-func (d *description) isClosed(s *schema) bool {
-	return s.identity.str("additionalProperties") == "false" || s.identity.get("properties") != nil
-}
-
-func (r *requester) addBodyFields(s *schema, media string) {
-	args := map[string]string{}
-	for _, p := range s.properties {
-		inner := r.of(p.node)
-		if inner.readOnly || p.name == "" || r.expands(p.name) {
-			continue
-		}
-		sent := manifest.RESTParam{Name: p.name, In: rest.InBody}
-		if media == rest.Multipart {
-			inner = r.asUpload(inner)
-			sent.File = inner.isFile() || r.of(inner.items).isFile()
-		}
-		if (media == rest.Form || media == rest.Multipart) && !inner.isScalar() && !sent.File {
-			sent.Style, sent.Explode = r.fieldStyle(r.op.body.encoding.get(p.name))
-		}
-		f := r.input(inner, "", sent.File)
-		if f.Type == model.String || f.Type == model.Integer {
-			f.ID = r.referredKind(p.name, inner, r.usesExpansion())
-		}
-		f.Clearable = inner.nullable && r.op.updates()
-		args[p.name] = r.add(f, slices.Contains(s.required, p.name), sent)
-	}
-	for _, set := range requiredSets(s) {
-		renamed := make([]string, len(set))
-		for i, name := range set {
-			renamed[i] = args[name]
-		}
-		if !slices.Contains(renamed, "") {
-			r.tool.REST.OneOf = append(r.tool.REST.OneOf, renamed)
-		}
-	}
-	if sets := r.tool.REST.OneOf; sets != nil {
-		r.tool.Description = sentences(r.tool.Description, "Give "+describeSets(sets)+".")
-	}
-	if len(args) == 0 && (r.op.reads() || r.op.method == http.MethodDelete) {
-		r.tool.REST.Body = ""
-	}
-}
-
-// asUpload picks the file among a multipart field's alternatives.
-func (d *description) asUpload(s *schema) *schema {
-	if i := slices.IndexFunc(s.variants, (*schema).isFile); i >= 0 {
-		return both(&schema{description: s.description}, s.variants[i])
-	}
-	return s
-}
-
-// fieldStyle reads an OpenAPI 3 encoding, or a Swagger 2.0 form parameter.
-func (d *description) fieldStyle(encoding *node) (rest.Style, *bool) {
-	switch {
-	case encoding.get("in") != nil:
-		p := d.readParameter(encoding)
-		return plainStyle(rest.InBody, p.style, p.explode)
-	case encoding.get("style") != nil || encoding.get("explode") != nil:
-		var explode *bool
-		if encoding.get("explode") != nil {
-			explode = new(encoding.is("explode"))
-		}
-		return plainStyle(rest.InBody, rest.Style(encoding.str("style")), explode)
-	case rest.IsJSON(essence(encoding.str("contentType"))):
-		return rest.StyleJSON, nil
-	}
-	return "", nil
-}
-
-// updates reports whether null in the body clears a stored value.
-func (op *operation) updates() bool {
-	return op.method == http.MethodPatch || op.method == http.MethodPut || op.method == http.MethodPost && strings.HasSuffix(op.path, "}")
 }

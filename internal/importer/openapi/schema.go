@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lotse-mcp/lotse/model"
@@ -37,6 +38,8 @@ type schema struct {
 	codeName                                  string // what the server's own code calls it
 	enum, enumTitles                          []string
 	min, max                                  json.Number // of a number, or of a length
+	unreadable                                bool        // a reference that leads nowhere
+	needsAField                               bool        // an object that must not be empty
 	expandable                                bool        // an ID unless a request asks for more
 
 	items, values *node
@@ -79,24 +82,38 @@ func (r *schemas) of(n *node) *schema {
 	if !n.isObject() || r.depth > maxNesting {
 		return &schema{}
 	}
-	r.known[n] = &schema{} // what a schema adds to itself, through allOf or oneOf, is nothing
+	r.known[n] = readKeywords(n) // all that a schema can add to itself, through allOf or oneOf
 	r.depth++
-	s := r.read(n)
+	s := r.read(n, r.known[n])
 	r.depth--
 	r.known[n] = s
 	return s
 }
 
-func (r *schemas) read(n *node) *schema {
+// parent reads a part of an allOf. One that lists its heirs as alternatives passes on only what is its own.
+func (r *schemas) parent(part, heir *node) *schema {
+	n := r.follow(part)
+	if !slices.ContainsFunc(slices.Concat(n.get("oneOf").items(), n.get("anyOf").items()), func(v *node) bool { return r.follow(v) == heir }) {
+		return r.of(part)
+	}
 	s := readKeywords(n)
+	for _, inherited := range n.get("allOf").items() {
+		s = both(s, r.of(inherited))
+	}
+	return s
+}
+
+// read adds to a schema's own keywords what it refers to and combines.
+func (r *schemas) read(n *node, s *schema) *schema {
 	if n.str("$ref") != "" {
 		target, name := r.target(n)
 		named := *r.of(target)
 		named.name = cmp.Or(named.name, name)
 		s = both(s, &named)
+		s.unreadable = r.follow(n) == nil
 	}
 	for _, part := range n.get("allOf").items() {
-		s = both(s, r.of(part))
+		s = both(s, r.parent(part, n))
 	}
 	for _, keyword := range []string{"oneOf", "anyOf"} {
 		var variants []*schema
@@ -125,7 +142,8 @@ func readKeywords(n *node) *schema {
 		nullable: n.is("nullable") || n.is("x-nullable"), readOnly: n.is("readOnly"), writeOnly: n.is("writeOnly"), deprecated: n.is("deprecated"),
 		description: n.str("description"), format: n.str("format"), pattern: n.str("pattern"), fallback: n.str("default"),
 		codeName: n.str("x-go-name"), expandable: n.get("x-expansionResources") != nil,
-		items: n.get("items"), required: n.get("required").texts(),
+		needsAField: cmp.Or(n.str("minProperties"), "0") != "0",
+		items:       n.get("items"), required: n.get("required").texts(),
 	}
 	if tuple := slices.Concat(s.items.items(), n.get("prefixItems").items()); tuple != nil {
 		s.items = combined("anyOf", tuple...)
@@ -153,6 +171,12 @@ func (s *schema) readType(n *node) {
 		switch k := kind(strings.ToLower(name)); k {
 		case nullKind:
 			s.nullable = true
+		case "int", "long":
+			kinds = append(kinds, integerKind)
+		case "float", "double":
+			kinds = append(kinds, numberKind)
+		case "bool":
+			kinds = append(kinds, booleanKind)
 		case "file":
 			kinds, s.format = append(kinds, stringKind), "binary"
 		case stringKind, integerKind, numberKind, booleanKind, arrayKind, objectKind:
@@ -173,26 +197,34 @@ func (s *schema) readType(n *node) {
 	case s.nullable && n.get("type") != nil:
 		s.kind = nullKind
 	}
-	if s.kind == stringKind && n.str("contentMediaType") != "" && n.get("contentEncoding") == nil || n.str("contentEncoding") == "binary" {
-		s.format = "binary"
+	isRaw := n.str("contentMediaType") != "" && n.get("contentEncoding") == nil || n.str("contentEncoding") == "binary"
+	if isRaw && (s.kind == stringKind || n.get("type") == nil) {
+		s.kind, s.format = stringKind, "binary"
 	}
 }
 
 func (s *schema) readEnum(n *node) {
 	members := n.get("enum").items()
-	if constant := n.get("const"); constant != nil {
+	if constant := n.get("const"); constant != nil && s.kind != arrayKind {
 		members = []*node{constant}
 	}
+	seen := map[string]bool{}
 	for _, member := range members {
-		switch {
-		case member.kind == nullNode:
+		switch member.kind {
+		case nullNode:
 			s.nullable = true
-		case member.kind == textNode || member.kind == plainNode:
-			s.enum = append(s.enum, member.text)
+		case textNode, plainNode:
+			if !seen[member.text] {
+				s.enum, seen[member.text] = append(s.enum, member.text), true
+			}
 			if s.kind == "" && s.variants == nil {
 				s.kind = kindOf(member)
 			}
 		}
+	}
+	// Swagger 2.0 files often put the items' values on the list.
+	if s.kind == arrayKind && s.enum != nil {
+		s.items, s.enum = joined("allOf", s.items, &node{kind: objectNode, keys: []string{"enum"}, values: []*node{n.get("enum")}}), nil
 	}
 	if len(members) == 1 && s.enum == nil && s.nullable {
 		s.kind = nullKind
@@ -223,10 +255,10 @@ func (s *schema) readBounds(n *node) {
 		if s.kind == stringKind || s.kind == arrayKind {
 			text, open = cmp.Or(n.str(lengths[0]), n.str(lengths[1])), false
 		}
-		if !model.IsNumber(text) {
+		if _, err := strconv.ParseFloat(text, 64); err != nil || !model.IsNumber(text) {
 			return ""
 		}
-		if value, _ := new(big.Rat).SetString(text); value.IsInt() && s.kind != numberKind {
+		if value, ok := new(big.Rat).SetString(text); ok && value.IsInt() && s.kind != numberKind {
 			if open {
 				value.Add(value, big.NewRat(step, 1))
 			}

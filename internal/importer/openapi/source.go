@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,13 +14,16 @@ import (
 	"github.com/lotse-mcp/lotse/manifest"
 )
 
+// bareHost spots a server that lacks its scheme, and would else be read as a path.
+var bareHost = regexp.MustCompile(`^(?:[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}|localhost)(?::\d+)?(?:/|$)`)
+
 // serverURL returns a server's address with its variables at their defaults. It may be relative.
 func (d *description) serverURL(server *node) *url.URL {
 	address := pathSlot.ReplaceAllStringFunc(server.str("url"), func(slot string) string {
 		return server.str("variables", strings.Trim(slot, "{}"), "default")
 	})
 	if server == nil {
-		if address = d.root.str("basePath"); d.root.str("host") != "" {
+		if address = path.Join("/", d.root.str("basePath")); d.root.str("host") != "" {
 			scheme := "https"
 			if schemes := d.root.get("schemes").texts(); schemes != nil && !slices.Contains(schemes, "https") {
 				scheme = schemes[0]
@@ -26,12 +31,16 @@ func (d *description) serverURL(server *node) *url.URL {
 			address = scheme + "://" + d.root.str("host") + address
 		}
 	}
-	parsed, err := url.Parse(cmp.Or(address, "/"))
+	if bareHost.MatchString(address) {
+		address = "https://" + address
+	}
+	from := d.main.location
+	if from.Scheme == "file" {
+		from = &url.URL{Path: "/"}
+	}
+	parsed, err := from.Parse(cmp.Or(address, "/"))
 	if err != nil {
 		return &url.URL{}
-	}
-	if from := d.main.location; from.Scheme != "file" {
-		parsed = from.ResolveReference(parsed)
 	}
 	return &url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: strings.TrimSuffix(parsed.Path, "/")}
 }
@@ -73,8 +82,10 @@ func (g *generator) source(suffix, address string) manifest.Source {
 // variable returns a reference to the environment, and notes it in the report. It is required if the fallback is "!".
 func (g *generator) variable(suffix, fallback, purpose string) string {
 	v := importer.Variable{Name: importer.VariableName(g.options.Name, suffix), Purpose: purpose, Required: fallback == required}
-	if !slices.Contains(g.report.Variables, v) {
+	if i := slices.IndexFunc(g.report.Variables, func(known importer.Variable) bool { return known.Name == v.Name }); i < 0 {
 		g.report.Variables = append(g.report.Variables, v)
+	} else if v.Required {
+		g.report.Variables[i].Required = true
 	}
 	if v.Required {
 		return "${" + v.Name + "}"
