@@ -12,7 +12,8 @@ import (
 func (c *invocation) present(ctx context.Context, result any) (answer present.Answer, err error) {
 	frame := c.frame(ctx, c.tool)
 	frame.Fields = c.controls.Strings(fieldsParam)
-	switch {
+	switch frame.DryRun = c.dryRun(); {
+	case frame.DryRun:
 	case c.tool.Verb.Writes():
 		c.effect.succeed()
 		frame.Invalidates = c.view.invalidatedBy(c.tool)
@@ -25,7 +26,7 @@ func (c *invocation) present(ctx context.Context, result any) (answer present.An
 	if c.presenter == nil || !c.tool.List && (isNone || c.tool.Verb.Writes() && isNil(result)) {
 		return present.Done(frame)
 	}
-	if frame.Fields == nil {
+	if frame.Fields == nil && c.presenter.Origins() == nil {
 		frame.Rules = c.view.summaryRule(c.tool, c.presenter)
 	}
 	switch {

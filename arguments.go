@@ -24,6 +24,9 @@ func (c *invocation) decode(ctx context.Context) error {
 		}
 		delete(args, name)
 	}
+	if c.dryRun() {
+		c.effect.rehearse()
+	}
 	if c.canonicalArgs, err = model.AppendJSON(nil, model.Canonical(model.Record(args))); err != nil {
 		return err
 	}
@@ -44,15 +47,22 @@ func (c *invocation) decode(ctx context.Context) error {
 	return nil
 }
 
-func (c *invocation) choosePresenter() error {
+func (c *invocation) choosePresenter() (err error) {
 	c.presenter = c.tool.Returns
 	if view := c.controls.String(viewParam); view != "" {
 		c.presenter = c.tool.presenters[slices.IndexFunc(c.tool.presenters, func(p *present.Presenter) bool { return p.Spec().Name == view })]
 	}
-	if c.tool.choose != nil {
-		if c.presenter = c.tool.choose(c.args); !slices.Contains(c.tool.presenters, c.presenter) {
-			return errors.New("the tool chose a presenter that it does not declare")
-		}
+	if c.tool.choose == nil {
+		return nil
+	}
+	if c.presenter, err = c.tool.choose(c.args); err != nil {
+		return err
+	}
+	undeclared := func(p *present.Presenter) bool { return !slices.Contains(c.tool.presenters, p) }
+	if c.presenter == nil || undeclared(c.presenter) && (c.presenter.Origins() == nil || slices.ContainsFunc(c.presenter.Origins(), undeclared)) {
+		return errors.New("the tool chose a presenter that it does not declare")
 	}
 	return nil
 }
+
+func (c *invocation) dryRun() bool { return c.controls[dryRunParam] == true }

@@ -33,7 +33,7 @@ func (b builtins) offered(v *view) []*tool {
 	switch {
 	case !v.searching:
 		return []*tool{b.readMore}
-	case slices.ContainsFunc(v.tools, func(t *tool) bool { return t.Verb.Writes() }):
+	case v.hasWrites():
 		return []*tool{b.readMore, b.search, b.callQuery, b.callMutation}
 	}
 	return []*tool{b.readMore, b.search, b.callQuery}

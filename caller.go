@@ -28,6 +28,12 @@ func CallerOf(ctx context.Context) Caller {
 	return Caller{}
 }
 
+// CanWrite reports whether the caller of the call that ctx belongs to has any tool that writes.
+func CanWrite(ctx context.Context) bool {
+	c := invocationOf(ctx)
+	return c != nil && c.view.hasWrites()
+}
+
 // Progress tells the client how far the call has come, if it asked. A total of
 // 0 is unknown. The message goes out as it is, so put no data in it.
 func Progress(ctx context.Context, done, total float64, message string) {

@@ -31,7 +31,7 @@ type claimRecord struct {
 const maxRecordedData = 512
 
 func (c *invocation) claim(ctx context.Context) (claim, error) {
-	if !c.tool.claims() {
+	if !c.tool.claims() || c.dryRun() {
 		return claim{}, nil
 	}
 	repeat := c.controls.String(repeatParam)

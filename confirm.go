@@ -12,7 +12,7 @@ import (
 func (c *invocation) confirm(ctx context.Context) (*Question, error) {
 	reply := c.request.Reply
 	switch {
-	case c.tool.confirm == "":
+	case c.tool.confirm == "" || c.dryRun():
 		return nil, nil
 	case !c.request.CanConfirm:
 		return nil, fault.New(CodeConfirmationUnavailable, "This tool needs a person's confirmation, and this client cannot ask for one.").

@@ -19,6 +19,7 @@ const (
 	fieldsParam = "fields"
 	repeatParam = "repeat"
 	viewParam   = "view"
+	dryRunParam = "dry_run"
 )
 
 // tool is a declared tool with all that follows from its declaration.
@@ -61,14 +62,14 @@ func (f *freezer) newTool(declared Tool, s settings) *tool {
 }
 
 // ownParams copies the declared parameters. One that is named like a concealed
-// field of the tool's model is held to that field's rules.
+// field of the tool's model is held to that field's rules, unless the tool chooses its model per call.
 func (f *freezer) ownParams(t *tool) *model.Model {
 	params := t.Params.With()
 	for i, declared := range params.Fields {
 		param := *declared
 		filterable := param.Filterable()
 		for _, p := range t.presenters {
-			if m := p.Spec().Model; m != nil {
+			if m := p.Spec().Model; m != nil && t.choose == nil {
 				if field := m.Field(param.Name); field != nil && (field.Hidden || field.Mask != "") {
 					filterable = filterable && field.Filterable()
 					param.Mask = model.MaskFull
@@ -96,6 +97,9 @@ func (t *tool) controlParams() []*model.Field {
 		}
 		controls = append(controls, &model.Field{Name: viewParam, Type: model.String, Enum: names, Default: names[0]})
 	}
+	if t.dryRuns && t.Verb.Writes() {
+		controls = append(controls, &model.Field{Name: dryRunParam, Type: model.Boolean, Optional: true, Description: "Only show what would happen."})
+	}
 	if t.claims() {
 		return append(controls, &model.Field{Name: repeatParam, Type: model.String, Optional: true, Description: "Only from a Duplicate error."})
 	}
@@ -106,7 +110,9 @@ func (t *tool) controlParams() []*model.Field {
 	limit := 0
 	for _, p := range t.presenters {
 		limit = max(limit, p.Spec().Limit)
-		shown = append(shown, slices.DeleteFunc(p.Fields(), func(name string) bool { return slices.Contains(shown, name) })...)
+		if len(shown) <= maxListedFields {
+			shown = append(shown, slices.DeleteFunc(p.Fields(), func(name string) bool { return slices.Contains(shown, name) })...)
+		}
 	}
 	if len(shown) > 1 && t.params.Field(fieldsParam) == nil {
 		item := &model.Field{Type: model.String}
@@ -142,7 +148,11 @@ func (t *tool) describe(outputSchemas bool) ToolInfo {
 		OpenWorld:   t.openWorld,
 	}
 	if outputSchemas && t.Handler != nil {
-		info.OutputSchema = present.OutputSchema(present.Arity{One: !t.List, Many: t.List || t.oneOrMany}, t.presenters...)
+		presenters := t.presenters
+		if t.choose != nil {
+			presenters = []*present.Presenter{present.Freeform(t.Name)}
+		}
+		info.OutputSchema = present.OutputSchema(present.Arity{One: !t.List, Many: t.List || t.oneOrMany}, presenters...)
 	}
 	return info
 }

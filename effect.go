@@ -15,6 +15,7 @@ type effect struct {
 	applied   fault.Applied
 	running   int
 	abandoned bool
+	rehearsal bool // a dry run, which applies nothing however it ends
 }
 
 // recordEffect is the innermost link of a tool's chain.
@@ -70,6 +71,12 @@ func (e *effect) succeed() {
 	e.applied = fault.AppliedYes
 }
 
+func (e *effect) rehearse() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.rehearsal = true
+}
+
 func (e *effect) abandon() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -79,6 +86,9 @@ func (e *effect) abandon() {
 func (e *effect) soFar() fault.Applied {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.rehearsal {
+		return fault.AppliedNo
+	}
 	if e.running > 0 {
 		return furthest(e.applied, fault.AppliedUnknown)
 	}

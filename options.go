@@ -23,8 +23,8 @@ type settings struct {
 	toolset    string
 	middleware []Middleware
 
-	idempotent, repeatable, harmless, openWorld bool
-	pinned, immutable, needsTenant, oneOrMany   bool
+	idempotent, repeatable, harmless, openWorld, dryRuns bool
+	pinned, immutable, needsTenant, oneOrMany            bool
 
 	timeout            time.Duration
 	concurrency, queue int
@@ -33,7 +33,7 @@ type settings struct {
 	invalidates []string
 	confirm     string
 	views       []*present.Presenter
-	choose      func(model.Args) *present.Presenter
+	choose      func(model.Args) (*present.Presenter, error)
 	detail      string
 	target      string
 }
@@ -103,10 +103,15 @@ func Views(presenters ...*present.Presenter) Option {
 	return func(s *settings) { s.views = slices.Concat(s.views, presenters) }
 }
 
-// Choose picks the presenter for a call, among the tool's own and its [Views].
-func Choose(choose func(model.Args) *present.Presenter) Option {
+// Choose picks the presenter for a call: one of the tool's own and its [Views],
+// or one made from those with [present.Derive]. An error ends the call.
+func Choose(choose func(model.Args) (*present.Presenter, error)) Option {
 	return func(s *settings) { s.choose = choose }
 }
+
+// DryRun gives a write the parameter dry_run. With [Call.DryRun] set, its handler
+// must change nothing; such a call needs no confirmation and is never a duplicate.
+func DryRun() Option { return func(s *settings) { s.dryRuns = true } }
 
 // OneOrMany lets a tool that is no list answer with a slice, as one for files
 // does when it meets a folder. What does not fit follows through read_more.

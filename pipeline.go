@@ -151,7 +151,7 @@ func (c *invocation) stages(ctx context.Context, o *outcome, held *claim) (err e
 	}
 	// A copy, so that what middleware adds is not repeated in a `next`.
 	args := model.Clone(model.Record(c.args)).(model.Record)
-	if o.raw, err = c.tool.chain(ctx, &Call{Tool: c.tool.Name, Verb: c.tool.Verb, Args: args, At: c.walk.Cursor}); err != nil {
+	if o.raw, err = c.tool.chain(ctx, &Call{Tool: c.tool.Name, Verb: c.tool.Verb, Args: args, At: c.walk.Cursor, DryRun: c.dryRun()}); err != nil {
 		return err
 	}
 	o.answer, err = c.present(ctx, o.raw)

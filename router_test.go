@@ -121,10 +121,18 @@ func TestTheAgentOrTheToolPicksAmongDeclaredPresenters(t *testing.T) {
 	server.Fails("InvalidArguments", "tool", Args{"fields": []string{"notes"}})
 
 	choosing := func(p *present.Presenter) *lotsetest.Server {
-		return serveOne(t, tool, lotse.Views(detail.Presenter()), lotse.Choose(func(model.Args) *present.Presenter { return p }))
+		return serveOne(t, tool, lotse.Views(detail.Presenter()), lotse.Choose(func(model.Args) (*present.Presenter, error) { return p, nil }))
 	}
 	equal(t, len(choosing(detail.Presenter()).OK("tool", nil).Record()), 6)
 	choosing(present.Of[Invoice]("margin").Presenter()).Fails("Internal", "tool", nil)
+
+	derived := func(from *present.Presenter, field string) *present.Presenter {
+		p, _ := present.Derive(summary.Presenter(), []present.Derived{{Name: "margin", Type: model.String, From: []present.Source{{Presenter: from, Field: field}}}})
+		return p
+	}
+	equal(t, choosing(derived(detail.Presenter(), "iban")).OK("tool", nil).Record(), model.Record{"margin": "[masked]"})
+	choosing(derived(detail.Presenter(), "margin")).Fails("Internal", "tool", nil)
+	choosing(derived(present.Of[Invoice]("margin").Presenter(), "margin")).Fails("Internal", "tool", nil)
 }
 
 func TestAKindMayLookItsHumanFormUp(t *testing.T) {

@@ -48,4 +48,6 @@ type Call struct {
 	Args model.Args
 	// At is where a list query goes on.
 	At Cursor
+	// DryRun asks a write what it would do; see [DryRun].
+	DryRun bool
 }

@@ -77,6 +77,10 @@ func tooManyToList(tools []*tool) bool {
 	return size > maxListedBytes
 }
 
+func (v *view) hasWrites() bool {
+	return slices.ContainsFunc(v.tools, func(t *tool) bool { return t.Verb.Writes() })
+}
+
 func (v *view) lists(t *tool) bool { return !v.searching || t.pinned }
 
 func (v *view) newSurface() *Surface {

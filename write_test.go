@@ -188,3 +188,20 @@ func TestARepeatHoldsTheClaimWhileItRuns(t *testing.T) {
 		equal(t, server.Fails("Duplicate", "tool", nil).Applied, "unknown")
 	})
 }
+
+func TestADryRunIsNoWrite(t *testing.T) {
+	var dry []bool
+	server := serveOne(t, lotse.Tool{Verb: lotse.VerbMutation, Handler: func(_ context.Context, call *lotse.Call) (any, error) {
+		if dry = append(dry, call.DryRun); len(dry) == 2 {
+			return nil, errors.New("reset")
+		}
+		return nil, nil
+	}}, lotse.DryRun(), lotse.Confirm("Sure?"))
+	first := server.OK("tool", Args{"dry_run": "true"})
+	equal(t, first.DryRun, true)
+	contains(t, first.Rules[0], "nothing was changed")
+	equal(t, server.Fails("Internal", "tool", Args{"dry_run": true}).Applied, "no")
+	server.Fails("ConfirmationUnavailable", "tool", Args{"dry_run": false})
+	equal(t, server.WithPerson(func(string) bool { return true }).OK("tool", nil).DryRun, false)
+	equal(t, dry, []bool{true, true, false})
+}

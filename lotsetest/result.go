@@ -24,6 +24,7 @@ type Result struct {
 	Cache       string   `json:"cache"`
 	Invalidates []string `json:"invalidates"`
 	UI          []Block  `json:"ui"`
+	DryRun      bool     `json:"dry_run"`
 
 	Failure `json:"-"`
 }

@@ -23,6 +23,7 @@ type Frame struct {
 	Rules       []string
 	Cache       string
 	Invalidates []string
+	DryRun      bool
 	// Offer adapts an action to the caller, or turns it down.
 	Offer func(Action) (Action, bool)
 	Shelf Shelf

@@ -15,7 +15,7 @@ type envelope struct {
 	shown int
 	page  []byte
 	cuts  [][]byte
-	parts []part // rules, actions, cache, invalidates and ui
+	parts []part // dry_run, rules, actions, cache, invalidates and ui
 	files []model.File
 	blobs []*blob // that its cursors point into
 }
@@ -45,6 +45,10 @@ func (d *draft) envelope(shown int) (*envelope, error) {
 	if len(actions) > maxActions {
 		rules = append(rules, fmt.Sprintf("actions: The first %d of %d. Other items in the same state take the same calls.", maxActions, len(actions)))
 		actions = actions[:maxActions]
+	}
+	if d.DryRun {
+		e.add("dry_run", []byte("true"))
+		rules = slices.Insert(rules, 0, "Dry run: nothing was changed. This is what the call would do without dry_run.")
 	}
 	e.add("rules", stringArray(rules))
 	e.add("actions", array(actions))

@@ -15,6 +15,8 @@ import (
 type shape struct {
 	nodes  []*node
 	layout atomic.Pointer[layout] // of the struct type last projected
+	// freeform is set on the root of a presenter that shows everything.
+	freeform bool
 }
 
 // node is one shown field, or the item of one.

@@ -45,6 +45,7 @@ type Spec struct {
 type Presenter struct {
 	spec     Spec
 	compiled func() (*shape, []error)
+	origins  []*Presenter
 }
 
 // New returns the presenter of a spec. [Presenter.Mistakes] says whether it is sound.

@@ -36,6 +36,10 @@ var (
 
 // item writes one top-level value.
 func (p *projector) item(root *shape, v reflect.Value) {
+	if root.freeform {
+		p.value(anything, v)
+		return
+	}
 	start := len(p.out)
 	p.value(&node{field: &model.Field{Type: model.Object}, shape: root}, v)
 	if v = indirect(v); string(p.out[start:]) == "{}" && v.Kind() == reflect.Map && v.Len() > 0 {

@@ -44,7 +44,7 @@ func arrayOf(items string) string    { return `{"type":"array","items":` + items
 func anyOf(options ...string) string { return `{"anyOf":[` + strings.Join(options, ",") + `]}` }
 
 func objectSchema(s *shape, enclosing []*shape) string {
-	if slices.Contains(enclosing, s) {
+	if s.freeform || slices.Contains(enclosing, s) {
 		return openObject
 	}
 	properties := make([]string, len(s.nodes))
