@@ -4,33 +4,58 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/lotse-mcp/lotse/fault"
 	"github.com/lotse-mcp/lotse/model"
 )
 
-// JSON is an argument that is bound as JSON text whatever it holds. Lists and
-// records are so bound by themselves: read a list with json_each(:name).
+// JSON is a value that is bound as JSON text whatever it holds. Records are so
+// bound by themselves, and so are lists, except where PostgreSQL expects an array.
 type JSON struct{ Value any }
 
-// query is SQL for one engine, with the values of its placeholders.
-type query struct {
-	engine engine
-	text   string
-	values []any
+// Array is a value that PostgreSQL gets as an array. Other databases get JSON text.
+type Array struct{ Items []any }
+
+// Instant is RFC 3339 text for a timestamp column. The servers get it in UTC,
+// since MariaDB knows no offsets and PostgreSQL drops them for a column without
+// a zone. SQLite gets it as it is, and so do all if it is no such text.
+type Instant string
+
+func (i Instant) in(layout string) string {
+	at, err := time.Parse(time.RFC3339Nano, strings.ToUpper(string(i)))
+	if err != nil {
+		return string(i)
+	}
+	return at.UTC().Format(layout)
 }
+
+// query is SQL with the values of its placeholders.
+type query struct {
+	dialect Dialect
+	text    string
+	values  []any
+}
+
+var nullTest = regexp.MustCompile(`(?i)^\s*IS\s+(NOT\s+)?NULL\b`)
 
 // bind gives each parameter its argument. One that args lacks is NULL.
 func (tx *Tx) bind(st *Statement, args model.Args) (query, error) {
-	q := query{engine: tx.engine, text: st.pieces[0]}
+	q := query{dialect: tx.Dialect(), text: st.pieces[0]}
 	for i, name := range st.slots {
-		value, err := bindable(name, args[name])
-		if err != nil {
-			return query{}, err
+		if number, ok := args[name].(json.Number); ok && q.dialect == DialectSQLite {
+			if _, err := sqliteNumber(name, number); err != nil {
+				return query{}, err
+			}
 		}
-		q = q.value(value).then(st.pieces[i+1])
+		q = q.value(args[name])
+		// PostgreSQL wants a type for each parameter, and IS NULL suggests none.
+		if q.dialect == DialectPostgres && nullTest.MatchString(st.pieces[i+1]) {
+			q = q.then("::text")
+		}
+		q = q.then(st.pieces[i+1])
 	}
 	return q, nil
 }
@@ -42,7 +67,7 @@ func (q query) then(text string) query {
 
 func (q query) value(value any) query {
 	q.values = append(slices.Clip(q.values), value)
-	return q.then(q.engine.placeholder(len(q.values)))
+	return q.then(q.dialect.Placeholder(len(q.values)))
 }
 
 // selecting makes the query the source of another.
@@ -53,35 +78,25 @@ func (q query) selecting(what string) query {
 
 // within adds a LIMIT to a query of st, keeping one that st has.
 func (q query) within(st *Statement, limit int) query {
-	if st.limited || st.verb != "SELECT" {
+	if st.limited || st.locking || st.verb != "SELECT" {
 		q = q.selecting("*")
 	}
 	return q.then(" LIMIT ").value(int64(limit))
 }
 
-func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-func bindable(name string, value any) (any, error) {
+// flatten turns a value with parts into JSON text, and leaves any other as it is.
+func flatten(value any) (any, error) {
 	switch value := value.(type) {
-	case json.Number:
-		return bindableNumber(name, value)
+	case json.RawMessage:
+		return string(value), nil
 	case JSON:
 		return jsonText(value.Value)
+	case Array:
+		return jsonText(append([]any{}, value.Items...))
 	case []any, []string, model.Record:
 		return jsonText(value)
 	}
 	return value, nil
-}
-
-// bindableNumber refuses an integer that only a float could hold, which would match its neighbours too.
-func bindableNumber(name string, number json.Number) (any, error) {
-	if n, err := number.Int64(); err == nil {
-		return n, nil
-	}
-	if n, err := number.Float64(); err == nil && strings.ContainsAny(string(number), ".eE") {
-		return n, nil
-	}
-	return nil, fault.New(fault.CodeInvalidArguments, "%s is too large for the database to hold exactly.", name)
 }
 
 func jsonText(value any) (string, error) {

@@ -1,10 +1,27 @@
-// Package sqldb runs named, parameter-bound statements on a database.
+// Package sqldb runs parameter-bound statements on SQLite, PostgreSQL and MySQL or MariaDB.
 //
-// [Parse] checks a statement once; its :name parameters are always bound, so a
-// caller's text stays text. [DB.Read] runs statements on one snapshot through a
-// connection on which the database refuses to write. [DB.Write] runs them in
-// one transaction. Rows come back as [model.Record] values that hold only nil,
-// int64, float64, string and []byte, exactly as stored.
+// [DB.Read] runs statements on one snapshot, in a transaction in which the
+// database refuses to write. [DB.Write] runs them in one serializable transaction.
+// Within either, there is a way in for each author of SQL:
+//
+//   - A developer's statement is checked once by [Dialect.Parse] and run by [Tx.Run]
+//     or [Tx.Page]. Its :name parameters are always bound, so a caller's text stays text.
+//   - A program's SQL goes to [Tx.Query] or [Tx.Exec].
+//   - An agent's own SELECT goes to [Tx.Select].
+//
+// SQLite yields nil, int64, float64, string and []byte, exactly as stored. The
+// servers yield one form for each type, and take it back as a value:
+//
+//	integer, MySQL's BIT      int64, or json.Number beyond it
+//	decimal                   json.Number without trailing zeros
+//	float                     float64; "NaN", "Infinity" or "-Infinity"
+//	boolean, TINYINT(1)       bool
+//	date, time                "2026-01-31", "09:30:00"
+//	timestamp                 "2026-01-31T09:30:00", with a zone "2026-01-31T09:30:00Z"
+//	JSON                      json.RawMessage; a string on MariaDB, whose JSON is a text type
+//	array                     []any
+//	blob                      []byte
+//	any other                 its text
 //
 // A failure of the database is a [fault.Error] that quotes no stored value and
 // says whether a write was applied.
@@ -13,100 +30,33 @@ package sqldb
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"sync"
 	"time"
-
-	"github.com/lotse-mcp/lotse/fault"
 )
-
-// engine is all that differs between kinds of database.
-type engine interface {
-	// ready makes sure that there is a database to connect to. The
-	// generation grows whenever earlier connections lead to another one.
-	ready(ctx context.Context) (generation int, err error)
-	pool(writable bool) (*sql.DB, error)
-	begin(writable bool) string
-	placeholder(position int) string
-	// fetch runs a query that yields rows; st is the statement it was made from.
-	fetch(ctx context.Context, conn *sql.Conn, st *Statement, q query) (Rows, error)
-	// columns names what a query would yield, without running it.
-	columns(conn *sql.Conn, text string) ([]string, error)
-	// explain returns nil for an error that the agent cannot act on. It may name
-	// the given parameters, and no other column.
-	explain(err error, params []string) *fault.Error
-}
 
 // DB is a database. It connects at first use and is safe for concurrent use.
 type DB struct {
 	engine engine
 
 	mu         sync.Mutex
-	pools      map[bool]*sql.DB // by whether they may write
+	pools      map[bool]*sql.DB // by whether only writers use them
 	generation int              // of the pools
 	closed     bool
 }
 
-// Tx is one transaction. It is valid within the function that received it.
-type Tx struct {
-	engine engine
-	conn   *sql.Conn
-}
+func newDB(e engine) *DB { return &DB{engine: e, pools: map[bool]*sql.DB{}} }
 
-// Read runs work on one snapshot of the database, which refuses any write.
-func (db *DB) Read(ctx context.Context, work func(*Tx) error) error {
-	return db.transact(ctx, false, work)
-}
-
-// Write runs work in a transaction, which an error from work rolls back.
-func (db *DB) Write(ctx context.Context, work func(*Tx) error) error {
-	return db.transact(ctx, true, work)
-}
-
-func (db *DB) transact(ctx context.Context, writable bool, work func(*Tx) error) error {
-	conn, err := db.connect(ctx, writable)
-	if err != nil {
-		return notApplied(ctx, db.engine, err, nil)
-	}
-	committed := false
-	defer func() { release(ctx, conn, committed) }()
-	if _, err = conn.ExecContext(ctx, db.engine.begin(writable)); err == nil {
-		err = work(&Tx{engine: db.engine, conn: conn})
-	}
-	if err == nil {
-		err = ctx.Err()
-	}
-	if err != nil {
-		return notApplied(ctx, db.engine, err, nil)
-	}
-	// A commit is not cancelled, so that its outcome is known.
-	if _, err = conn.ExecContext(context.WithoutCancel(ctx), "COMMIT"); err == nil {
-		committed = true
-		return nil
-	}
-	if refused := db.engine.explain(err, nil); refused != nil {
-		return refused.WithApplied(fault.AppliedNo)
-	}
-	return unexpected(err).WithApplied(fault.AppliedUnknown)
-}
-
-// release hands a connection back with no transaction open, or else drops it.
-func release(ctx context.Context, conn *sql.Conn, committed bool) {
-	if !committed {
-		if _, err := conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK"); err != nil {
-			_ = conn.Raw(func(any) error { return driver.ErrBadConn })
-		}
-	}
-	_ = conn.Close()
-}
+// Dialect returns the kind of database.
+func (db *DB) Dialect() Dialect { return db.engine.dialect() }
 
 func (db *DB) connect(ctx context.Context, writable bool) (*sql.Conn, error) {
 	generation, err := db.engine.ready(ctx)
 	if err != nil {
 		return nil, err
 	}
-	pool, err := db.pool(generation, writable)
+	// A server makes a transaction read-only; SQLite, only a whole connection.
+	pool, err := db.pool(generation, writable && db.Dialect() == DialectSQLite)
 	if err != nil {
 		return nil, err
 	}

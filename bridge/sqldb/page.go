@@ -54,11 +54,7 @@ var errBadToken = errors.New("the page token does not belong to this listing")
 
 // Page reads up to limit rows. The token is "" for the first page, and after that one of [Page.Tokens].
 func (tx *Tx) Page(ctx context.Context, l *Listing, args model.Args, token string, limit int) (Page, error) {
-	page, err := tx.page(ctx, l, args, token, limit)
-	if err != nil {
-		return Page{}, notApplied(ctx, tx.engine, err, nil)
-	}
-	return page, nil
+	return attempt(ctx, tx, nil, func() (Page, error) { return tx.page(ctx, l, args, token, limit) })
 }
 
 func (tx *Tx) page(ctx context.Context, l *Listing, args model.Args, token string, limit int) (page Page, err error) {
@@ -66,13 +62,9 @@ func (tx *Tx) page(ctx context.Context, l *Listing, args model.Args, token strin
 	if err != nil {
 		return Page{}, err
 	}
-	columns, err := tx.columns(q)
-	if err != nil {
-		return Page{}, err
-	}
 	// One row more than asked for tells whether there are more.
 	if l.key != nil {
-		page, err = tx.pageByKey(ctx, l, q, columns, token, limit+1)
+		page, err = tx.pageByKey(ctx, l, q, token, limit+1)
 	} else {
 		page, err = tx.pageByOffset(ctx, l, q, token, limit+1)
 	}
@@ -88,13 +80,17 @@ func (tx *Tx) page(ctx context.Context, l *Listing, args model.Args, token strin
 		page.Total = new(page.Count)
 	case l.total:
 		page.Total = new(int64)
-		err = tx.count(ctx, q, page.Total)
+		*page.Total, err = tx.count(ctx, q)
 	}
 	return page, err
 }
 
-func (tx *Tx) count(ctx context.Context, q query, n *int64) error {
-	return tx.conn.QueryRowContext(ctx, q.selecting("count(*)").text, q.values...).Scan(n)
+func (tx *Tx) count(ctx context.Context, q query) (int64, error) {
+	grid, err := tx.session.query(ctx, q.selecting("count(*)"))
+	if err != nil {
+		return 0, err
+	}
+	return grid.Rows[0][0].(int64), nil
 }
 
 func (tx *Tx) pageByOffset(ctx context.Context, l *Listing, q query, token string, limit int) (page Page, err error) {
@@ -104,7 +100,7 @@ func (tx *Tx) pageByOffset(ctx context.Context, l *Listing, q query, token strin
 			return Page{}, errBadToken
 		}
 	}
-	page.Rows, err = tx.engine.fetch(ctx, tx.conn, l.statement, q.within(l.statement, limit).then(" OFFSET ").value(offset))
+	page.Rows, err = tx.fetch(ctx, q.within(l.statement, limit).then(" OFFSET ").value(offset))
 	for i := range page.Count {
 		page.Tokens = append(page.Tokens, strconv.FormatInt(offset+i+1, 10))
 	}

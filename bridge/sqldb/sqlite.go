@@ -4,19 +4,15 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"sync"
-	"time"
 
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
-
-	"github.com/lotse-mcp/lotse/fault"
 )
 
 // SQLite returns the database in a file, without touching it yet.
@@ -27,7 +23,7 @@ func SQLite(path string, seed func() (script string, err error)) *DB {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	return &DB{engine: &sqliteFile{path: path, seed: seed}, pools: map[bool]*sql.DB{}}
+	return newDB(&sqliteFile{path: path, seed: seed})
 }
 
 // extendedBits are those of a result code that only refine it.
@@ -64,150 +60,78 @@ func (f *sqliteFile) pool(writable bool) (*sql.DB, error) {
 	return pool, err
 }
 
-func (*sqliteFile) begin(writable bool) string {
+func (*sqliteFile) dialect() Dialect { return DialectSQLite }
+
+func (*sqliteFile) begin(ctx context.Context, conn *sql.Conn, writable bool) (session, error) {
+	begin := "BEGIN"
 	if writable {
-		return "BEGIN IMMEDIATE" // what a transaction has checked stays true until it writes
+		begin = "BEGIN IMMEDIATE" // what a transaction has checked stays true until it writes
 	}
-	return "BEGIN"
+	_, err := conn.ExecContext(ctx, begin)
+	return sqliteSession{conn}, err
 }
 
-func (*sqliteFile) placeholder(int) string { return "?" }
-
-func describe(conn *sql.Conn, text string) (columns []sqlite.ColumnInfo, err error) {
-	err = conn.Raw(func(raw any) (err error) {
-		columns, err = raw.(interface {
-			ColumnInfo(string) ([]sqlite.ColumnInfo, error)
-		}).ColumnInfo(text)
-		return err
-	})
-	return columns, err
+var sqliteConstraints = map[int]trouble{
+	codes.SQLITE_CONSTRAINT_UNIQUE: duplicate, codes.SQLITE_CONSTRAINT_PRIMARYKEY: duplicate, codes.SQLITE_CONSTRAINT_ROWID: duplicate,
+	codes.SQLITE_CONSTRAINT_FOREIGNKEY: brokenReference,
+	codes.SQLITE_CONSTRAINT_NOTNULL:    missingValue,
+	codes.SQLITE_CONSTRAINT_DATATYPE:   badValue,
 }
 
-func (*sqliteFile) columns(conn *sql.Conn, text string) ([]string, error) {
-	columns, err := describe(conn, text)
-	// No argument is bound yet, so this error can only be the statement's.
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code()&^extendedBits == codes.SQLITE_ERROR {
-		return nil, Misconfigured(err)
-	}
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = column.Name
-	}
-	return names, err
-}
+// sqliteBlame matches the list in "UNIQUE constraint failed: t.a, t.b (2067)".
+var sqliteBlame = regexp.MustCompile(`(?s)(?:(?:UNIQUE|NOT NULL) constraint failed:|cannot store \w+ value in \w+ column) (.*) \(\d+\)$`)
 
-// fetch works around two habits of the driver. It interrupts a query only until
-// the first row, so all rows are made before the first is read. And it parses
-// text in date columns, so these are read again as +column, which has no declared type.
-func (*sqliteFile) fetch(ctx context.Context, conn *sql.Conn, st *Statement, q query) (Rows, error) {
-	if st.Writes() {
-		q.text = untypeSubqueries(q.text)
+func (f *sqliteFile) diagnose(err error) *diagnosis {
+	if d, ok := errors.AsType[*diagnosis](err); ok {
+		return d
 	}
-	columns, err := describe(conn, q.text)
-	if err != nil {
-		return Rows{}, err
-	}
-	var dates []int
-	var again string
-	for i, column := range columns {
-		if slices.Contains([]string{"DATE", "DATETIME", "TIMESTAMP"}, strings.ToUpper(column.DeclType)) {
-			if st.Writes() {
-				column.Name = column.OriginName
-			}
-			dates, again = append(dates, i), again+", +"+quoteName(column.Name)
-		}
-	}
-	if st.Writes() { // it ends in its RETURNING clause
-		return scan(ctx, conn, q.then(again), dates)
-	}
-	q.text = "WITH lotse_rows AS MATERIALIZED (" + q.text + ") SELECT *" + again + " FROM lotse_rows"
-	return scan(ctx, conn, q, dates)
-}
-
-// untypeSubqueries puts a + before each result of a RETURNING clause that is all in
-// parentheses. A subquery has the type of its column, but cannot be read again by that name.
-func untypeSubqueries(text string) string {
-	type word struct {
-		text string
-		at   int
-	}
-	var outer []word // of each pair of parentheses, only the first
-	for at, depth := 0, 0; at < len(text); {
-		found := token.FindString(text[at:])
-		if depth == 0 && !isBlank(found) && !strings.EqualFold(found, "AS") {
-			outer = append(outer, word{strings.ToUpper(found), at})
-		}
-		switch at += len(found); found {
-		case "(":
-			depth++
-		case ")":
-			depth--
-		}
-	}
-	end := len(outer)
-	for i, w := range slices.Backward(outer) {
-		if w.text != "," && w.text != "RETURNING" {
-			continue
-		}
-		// At most an alias may follow: before an operator, the + would change how values compare.
-		if result := outer[i+1 : end]; len(result) > 0 && len(result) <= 2 && result[0].text == "(" {
-			text = text[:result[0].at] + "+" + text[result[0].at:]
-		}
-		if end = i; w.text == "RETURNING" {
-			break
-		}
-	}
-	return text
-}
-
-// explain never passes SQLite's text on: a CHECK or a trigger can put anything there.
-func (f *sqliteFile) explain(err error, params []string) *fault.Error {
 	failure, ok := errors.AsType[*sqlite.Error](err)
 	if !ok {
 		return nil
 	}
+	d := &diagnosis{text: failure.Error()}
 	switch code := failure.Code(); code &^ extendedBits {
-	case codes.SQLITE_CONSTRAINT, codes.SQLITE_MISMATCH:
-		return constraintFault(code, blamed(failure.Error(), params)).WithCause(err)
+	case codes.SQLITE_CONSTRAINT:
+		if d.kind, ok = sqliteConstraints[code]; ok {
+			d.columns = sqliteColumns(d.text)
+		} else if d.kind = ruleBroken; code == codes.SQLITE_CONSTRAINT_TRIGGER {
+			d.text, d.reason = "a trigger or a foreign key refused the write", d.text
+		}
+		// ON DELETE RESTRICT is reported with the code of a trigger.
+		if strings.Contains(d.reason, "FOREIGN KEY constraint failed") {
+			d.kind = brokenReference
+		}
+	case codes.SQLITE_MISMATCH:
+		d.kind = badValue
+	case codes.SQLITE_TOOBIG:
+		d.kind = tooLarge
 	case codes.SQLITE_BUSY, codes.SQLITE_LOCKED:
-		return fault.New(fault.CodeBusy, "Another program holds a lock on the database.").WithRetryAfter(time.Second)
+		d.kind = locked
 	case codes.SQLITE_READONLY:
-		return fault.New(fault.CodeForbidden, "The database is read-only for this call.").WithRecovery(tellOperator).WithCause(err)
+		d.kind = readOnly
 	case codes.SQLITE_CANTOPEN, codes.SQLITE_NOTADB, codes.SQLITE_CORRUPT:
-		return unavailable("The database file cannot be read as an SQLite database.", fmt.Errorf("%s: %w", f.path, err))
-	case codes.SQLITE_ERROR: // a connection may learn only now that a column was dropped
-		if text := failure.Error(); strings.Contains(text, "no such ") || strings.Contains(text, "syntax error") {
-			return Misconfigured(err)
+		d.kind, d.text = badFile, f.path+": "+d.text
+	case codes.SQLITE_ERROR:
+		switch {
+		// A connection may learn only when it runs a statement that a column was dropped.
+		case strings.Contains(d.text, "no such "), strings.Contains(d.text, "syntax error"):
+			d.kind = misfit
+		case strings.Contains(d.text, "integer overflow"):
+			d.kind = outOfRange
+		case strings.Contains(d.text, "malformed JSON"):
+			d.kind = badValue
 		}
 	}
-	return nil
+	return d
 }
 
-func constraintFault(code int, columns string) *fault.Error {
-	switch code {
-	case codes.SQLITE_CONSTRAINT_UNIQUE, codes.SQLITE_CONSTRAINT_PRIMARYKEY, codes.SQLITE_CONSTRAINT_ROWID:
-		return fault.New(CodeAlreadyExists, "Another row already has a value that must be unique%s.", columns).
-			WithRecovery("Use the existing row, or give another value.")
-	case codes.SQLITE_CONSTRAINT_FOREIGNKEY:
-		return fault.New(CodeReference, "The write refers to a row that does not exist, or removes one that others refer to.").
-			WithRecovery("Take each ID from an earlier answer. Before removing a row, remove or move those that refer to it.")
-	case codes.SQLITE_CONSTRAINT_NOTNULL:
-		return fault.New(CodeValueRequired, "A value that the database requires is missing%s.", columns).
-			WithRecovery("Give the value and call again.")
-	}
-	return fault.New(CodeRejected, "A rule of the database forbids this write.")
-}
-
-// blamed names the parameters among the columns in "constraint failed: t.a, t.b (2067)".
-func blamed(message string, params []string) string {
-	var names []string
-	for word := range strings.FieldsSeq(message) {
-		if _, column, ok := strings.Cut(strings.TrimSuffix(word, ","), "."); ok && slices.Contains(params, column) {
-			names = append(names, column)
+func sqliteColumns(message string) (names []string) {
+	if match := sqliteBlame.FindStringSubmatch(message); match != nil {
+		for qualified := range strings.SplitSeq(match[1], ", ") {
+			if _, name, ok := strings.Cut(qualified, "."); ok {
+				names = append(names, name)
+			}
 		}
 	}
-	if names == nil {
-		return ""
-	}
-	return ": " + strings.Join(names, ", ")
+	return names
 }

@@ -3,7 +3,6 @@ package sqldb
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,34 +13,79 @@ type Statement struct {
 	// The statement is pieces[0], slots[0], pieces[1] and so on.
 	pieces, slots []string
 
-	verb             string
-	ordered, limited bool // at its outermost level
+	verb string
+	// What it has at its outermost level.
+	ordered, limited, locking, returning bool
+	// writesWithin marks a write inside WITH.
+	writesWithin bool
 }
 
-// token matches, in this order: space, comments, strings, quoted names, a cast,
-// a parameter, a word, and any other character.
-var token = regexp.MustCompile(`(?s)^(?:\s+|--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|` + "`[^`]*`" + `|\[[^\]]*\]|::` +
-	`|:[\pL_][\pL\pN_]*(?:\.[\pL_][\pL\pN_]*)*|[\pL\pN_][\pL\pN_$]*|/\*|.)`)
+// These leave out all that could end a transaction, lift its limits or reach another file.
+var (
+	readVerbs  = []string{"SELECT", "VALUES", "TABLE"}
+	writeVerbs = []string{"INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE"}
+)
 
-// verbs leaves out all that could end a transaction, lift its limits or reach another file.
-var verbs = []string{"SELECT", "VALUES", "INSERT", "REPLACE", "UPDATE", "DELETE"}
+func isVerb(word string) bool {
+	return slices.Contains(readVerbs, word) || slices.Contains(writeVerbs, word)
+}
+
+// Parse is [Dialect.Parse] for SQLite.
+func Parse(text string) (*Statement, error) { return DialectSQLite.Parse(text) }
+
+// MustParse is [Parse] for a fixed text. It panics on an error.
+func MustParse(text string) *Statement {
+	st, err := Parse(text)
+	if err != nil {
+		panic("sqldb: " + err.Error())
+	}
+	return st
+}
 
 // Parse checks that text is exactly one SELECT, INSERT, UPDATE or DELETE, with
 // or without WITH. Parameters are written :name or :some.name; inside a string,
 // a quoted name or a comment that is plain text.
-func Parse(text string) (*Statement, error) {
-	p := parser{Statement: Statement{text: text}}
-	for at := 0; at < len(text); {
-		found := token.FindString(text[at:])
-		if strings.ContainsRune(found, 0) {
-			return nil, errors.New("the statement holds a NUL character")
+func (d Dialect) Parse(text string) (*Statement, error) {
+	return (&parser{dialect: d}).parse(text)
+}
+
+var (
+	errUnbalanced = errors.New("the statement's parentheses do not match")
+	errNUL        = errors.New("the statement holds a NUL character")
+)
+
+type parser struct {
+	Statement
+	dialect Dialect
+	// positional allows the database's own placeholders.
+	positional bool
+
+	depth, brackets int
+	pieceStart, end int
+	last            [2]string // the latest tokens in upper case, the newest first
+	innerRead       bool
+	finished        bool
+}
+
+func (p *parser) parse(text string) (*Statement, error) {
+	if strings.ContainsRune(text, 0) {
+		return nil, errNUL
+	}
+	p.text = text
+	for t := range p.dialect.tokens(text) {
+		if t.text == ";" {
+			p.finished = true
+			continue
 		}
-		if !isBlank(found) {
-			if err := p.take(found, at); err != nil {
-				return nil, err
-			}
+		upper := strings.ToUpper(t.text)
+		if err := p.check(t, upper); err != nil {
+			return nil, err
 		}
-		at += len(found)
+		p.take(t, upper)
+		p.end, p.last = t.at+len(t.text), [2]string{upper, p.last[0]}
+	}
+	if p.verb == "" && p.innerRead { // as in (SELECT 1) UNION (SELECT 2)
+		p.verb = "SELECT"
 	}
 	switch {
 	case p.verb == "":
@@ -54,68 +98,82 @@ func Parse(text string) (*Statement, error) {
 	return &p.Statement, nil
 }
 
-// MustParse is [Parse] for a fixed text. It panics on an error.
-func MustParse(text string) *Statement {
-	st, err := Parse(text)
-	if err != nil {
-		panic("sqldb: " + err.Error())
-	}
-	return st
-}
-
-var errUnbalanced = errors.New("the statement's parentheses do not match")
-
-func isBlank(token string) bool {
-	return strings.TrimSpace(token) == "" || strings.HasPrefix(token, "--") || strings.HasPrefix(token, "/*") && token != "/*"
-}
-
-type parser struct {
-	Statement
-	depth           int
-	pieceStart, end int
-	finished        bool
-}
-
-func (p *parser) take(token string, at int) error {
-	word := strings.ToUpper(token)
+func (p *parser) check(t token, upper string) error {
 	switch {
-	case token == ";":
-		p.finished = true
-		return nil
 	case p.finished:
 		return errors.New("there is more than one statement")
-	case p.end == 0 && word != "WITH" && !slices.Contains(verbs, word):
-		return fmt.Errorf("the statement must be a SELECT, INSERT, UPDATE or DELETE, not %s", token)
-	case slices.Contains([]string{"'", `"`, "`", "[", "/*"}, token):
-		return fmt.Errorf("the statement opens %s and never closes it", token)
-	case slices.Contains([]string{"?", "@", "$", ":"}, token):
-		return fmt.Errorf("the statement holds a bare %s; write a parameter as :name", token)
-	case token == "(":
-		p.depth++
-	case token == ")":
-		if p.depth--; p.depth < 0 {
-			return errUnbalanced
-		}
-	case token[0] == ':' && token != "::":
-		p.pieces, p.slots = append(p.pieces, p.text[p.pieceStart:at]), append(p.slots, token[1:])
-		p.pieceStart = at + len(token)
-	case p.depth > 0:
-	case p.verb == "" && slices.Contains(verbs, word):
-		p.verb = word
-	case word == "ORDER":
-		p.ordered = true
-	case word == "LIMIT":
-		p.limited = true
+	case p.end == 0 && upper != "WITH" && upper != "(" && !isVerb(upper):
+		return fmt.Errorf("the statement must be a SELECT, INSERT, UPDATE or DELETE, not %s", t.text)
+	case t.kind == unclosed:
+		return fmt.Errorf("the statement opens %s and never closes it", t.text)
+	case slices.Contains(executableComments, t.text):
+		return fmt.Errorf("the statement holds a %s comment, which the database would run; write plain SQL", t.text)
+	case t.kind == symbol && !p.positional && strings.Contains(p.dialect.placeholderSigns(), t.text):
+		return fmt.Errorf("the statement holds a bare %s; write a parameter as :name", t.text)
+	case t.text == ")" && p.depth == 0:
+		return errUnbalanced
+	case upper == "INTO" && p.last[0] != "." && p.last[0] != "AS" && !p.writesWithin && !slices.Contains(writeVerbs, p.verb):
+		return errors.New("a SELECT may only read, so it cannot have INTO")
 	}
-	p.end = at + len(token)
 	return nil
+}
+
+// placeholderSigns are the characters with which the database's own parameters begin.
+func (d Dialect) placeholderSigns() string {
+	switch d {
+	case DialectPostgres:
+		return "$"
+	case DialectMySQL:
+		return "?"
+	}
+	return "?@$:#"
+}
+
+func (p *parser) take(t token, upper string) {
+	switch {
+	case upper == "(":
+		p.depth++
+	case upper == ")":
+		p.depth--
+	case upper == "[":
+		p.brackets++
+	case upper == "]":
+		p.brackets--
+	case t.kind == param && !p.slicesArray():
+		p.pieces, p.slots = append(p.pieces, p.text[p.pieceStart:t.at]), append(p.slots, t.text[1:])
+		p.pieceStart = t.at + len(t.text)
+	case t.kind != word || p.last[0] == ".":
+	case p.depth > 0:
+		opensCTE := p.last == [2]string{"(", "AS"} || p.last == [2]string{"(", "MATERIALIZED"}
+		p.writesWithin = p.writesWithin || opensCTE && slices.Contains(writeVerbs, upper)
+		p.innerRead = p.innerRead || slices.Contains(readVerbs, upper)
+	case p.last[0] == "AS": // an alias
+	case p.verb == "" && isVerb(upper) && !slices.Contains([]string{"WITH", "RECURSIVE", ","}, p.last[0]):
+		p.verb = upper
+	case upper == "ORDER":
+		p.ordered = true
+	case upper == "LIMIT", p.dialect != DialectSQLite && (upper == "FETCH" || upper == "OFFSET"):
+		p.limited = true
+	case upper == "RETURNING":
+		p.returning = true
+	case p.dialect == DialectMySQL && (upper == "FOR" || upper == "LOCK"):
+		p.locking = true
+	}
+}
+
+// slicesArray tells the colon of list[1:n] from that of ARRAY[:a, :b].
+func (p *parser) slicesArray() bool {
+	last := p.last[0]
+	return p.brackets > 0 && (last == ")" || inWord(last[len(last)-1]))
 }
 
 // String returns the statement as it was written.
 func (s *Statement) String() string { return s.text }
 
-// Writes reports whether the statement is an INSERT, UPDATE or DELETE.
-func (s *Statement) Writes() bool { return s.verb != "SELECT" && s.verb != "VALUES" }
+// Writes reports whether the statement is an INSERT, UPDATE or DELETE, or has one in its WITH.
+func (s *Statement) Writes() bool { return s.writesWithin || slices.Contains(writeVerbs, s.verb) }
+
+func (s *Statement) yieldsRows() bool { return s.returning || slices.Contains(readVerbs, s.verb) }
 
 // Params returns the names of the parameters, each once, in order.
 func (s *Statement) Params() []string {
