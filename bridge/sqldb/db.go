@@ -15,7 +15,7 @@
 //	integer, MySQL's BIT      int64, or json.Number beyond it
 //	decimal                   json.Number without trailing zeros
 //	float                     float64; "NaN", "Infinity" or "-Infinity"
-//	boolean, TINYINT(1)       bool
+//	boolean                   bool; int64 on MySQL, whose BOOLEAN may hold any small integer
 //	date, time                "2026-01-31", "09:30:00"
 //	timestamp                 "2026-01-31T09:30:00", with a zone "2026-01-31T09:30:00Z"
 //	JSON                      json.RawMessage; a string on MariaDB, whose JSON is a text type

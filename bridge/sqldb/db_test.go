@@ -44,7 +44,11 @@ type transact func(context.Context, func(*sqldb.Tx) error) error
 func run(ctx context.Context, in transact, args model.Args, statements ...string) (rows sqldb.Rows, err error) {
 	err = in(ctx, func(tx *sqldb.Tx) error {
 		for _, text := range statements {
-			if rows, err = tx.Run(ctx, sqldb.MustParse(text), args, 1000); err != nil {
+			st, err := tx.Dialect().Parse(text)
+			if err == nil {
+				rows, err = tx.Run(ctx, st, args, 1000)
+			}
+			if err != nil {
 				return err
 			}
 		}

@@ -23,6 +23,9 @@ func MySQL(dsn string) (*DB, error) {
 	}
 	config.MultiStatements, config.AllowAllFiles, config.InterpolateParams = false, false, false
 	config.ParseTime, config.ColumnsWithAlias, config.RejectReadOnly = false, false, false
+	if err := config.Apply(mysql.TinyInt1IsBool(false)); err != nil { // it would read 2 as true
+		return nil, err
+	}
 	config.ClientFoundRows, config.Logger = true, &mysql.NopLogger{}
 	connector, err := mysql.NewConnector(config)
 	if err != nil {

@@ -15,7 +15,7 @@ import (
 )
 
 // driverOptions pass from a URL to the driver, which would take any other for a variable to set.
-var driverOptions = []string{"tls", "timeout", "allowCleartextPasswords", "allowNativePasswords", "tinyInt1IsBool", "compress", "maxAllowedPacket"}
+var driverOptions = []string{"tls", "timeout", "allowCleartextPasswords", "allowNativePasswords", "compress", "maxAllowedPacket"}
 
 // tlsOptions are read by mysqlTLS. Any other about TLS is refused, lest it be ignored.
 var tlsOptions = []string{"tls", "ssl", "ssl-mode", "ssl_mode", "sslmode", "sslMode", "sslaccept", "sslcert", "ssl-ca", "ssl_ca", "sslrootcert"}

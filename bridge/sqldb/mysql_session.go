@@ -135,7 +135,7 @@ func (s *mysqlSession) describe(ctx context.Context, q query) ([]column, error) 
 	columns := make([]column, len(types))
 	for i, name := range grid.Columns {
 		switch columns[i].name = name; types[i] {
-		case "ENUM", "SET", "BOOLEAN", "FLOAT": // they sort by a number that their canonical form does not give
+		case "ENUM", "SET", "FLOAT": // they sort by a number that their canonical form does not give
 			columns[i].exact = q.dialect.Quote(name) + " + 0"
 		case "TIMESTAMP":
 			columns[i].exact = "CAST(" + q.dialect.Quote(name) + " AS CHAR)"

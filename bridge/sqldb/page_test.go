@@ -31,32 +31,35 @@ func page(t *testing.T, db *sqldb.DB, text string, paging sqldb.Paging, token st
 	return page, err
 }
 
+// wantPages reads a list in pages of each size, and compares them with a plain statement.
+func wantPages(t *testing.T, db *sqldb.DB, text string, key []string, plain string, limits ...int) {
+	t.Helper()
+	want, err := run(t.Context(), db.Read, model.Args{"least": 3}, plain)
+	must(t, err)
+	for _, limit := range limits {
+		var got []model.Record
+		for token, more := "", true; more; {
+			p, err := page(t, db, text+"; -- the end", sqldb.Paging{Key: key, Total: true}, token, limit)
+			must(t, err)
+			if *p.Total != want.Count || p.Count == 0 || len(got) > 60 {
+				t.Fatalf("%s by %v: a page of %d, total %d", text, key, p.Count, *p.Total)
+			}
+			got, token, more = append(got, p.Records...), p.Tokens[p.Count-1], p.More
+		}
+		if !reflect.DeepEqual(got, want.Records) {
+			t.Errorf("%s by %v, %d a page:\ngot  %v\nwant %v", text, key, limit, got, want.Records)
+		}
+	}
+}
+
 func TestPagesMakeUpTheWholeList(t *testing.T) {
 	db := open(t, sixtyRows)
 	const all = "-- a comment\nWITH some AS (SELECT * FROM t WHERE id >= :least) SELECT * FROM some"
-	check := func(text string, key []string, plain string, limits ...int) {
-		want, err := run(t.Context(), db.Read, model.Args{"least": 3}, plain)
-		must(t, err)
-		for _, limit := range limits {
-			var got []model.Record
-			for token, more := "", true; more; {
-				p, err := page(t, db, text+"; -- the end", sqldb.Paging{Key: key, Total: true}, token, limit)
-				must(t, err)
-				if *p.Total != want.Count || p.Count == 0 || len(got) > 60 {
-					t.Fatalf("%s by %v: a page of %d, total %d", text, key, p.Count, *p.Total)
-				}
-				got, token, more = append(got, p.Records...), p.Tokens[p.Count-1], p.More
-			}
-			if !reflect.DeepEqual(got, want.Records) {
-				t.Errorf("%s by %v, %d a page:\ngot  %v\nwant %v", text, key, limit, got, want.Records)
-			}
-		}
-	}
 	for _, order := range []string{"id", "id DESC", "mixed, id desc", "mixed desc, id", "day desc, mixed asc, id desc", "name, day, id"} {
-		check(all, strings.Split(order, ", "), all+" ORDER BY "+order, 3, 29)
-		check(all+" ORDER BY "+order, nil, all+" ORDER BY "+order, 29)
+		wantPages(t, db, all, strings.Split(order, ", "), all+" ORDER BY "+order, 3, 29)
+		wantPages(t, db, all+" ORDER BY "+order, nil, all+" ORDER BY "+order, 29)
 	}
-	check(all+" ORDER BY id DESC LIMIT 20", nil, all+" ORDER BY id DESC LIMIT 20", 7, 20)
+	wantPages(t, db, all+" ORDER BY id DESC LIMIT 20", nil, all+" ORDER BY id DESC LIMIT 20", 7, 20)
 }
 
 func TestOrderSurvivesFetching(t *testing.T) {

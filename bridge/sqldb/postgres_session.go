@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -141,9 +142,17 @@ func (s *postgresSession) describe(ctx context.Context, q query) ([]column, erro
 	return columns, nil
 }
 
+// changesSettings matches the built-in ways to change a setting: by name, by SQL
+// in a string, or by an escaped name. It is not lexed, so nothing can hide from it.
+var changesSettings = regexp.MustCompile(`(?i)set_config|query_to_xml|\bts_stat\b|\bts_rewrite\b|U&"`)
+
 // window uses a cursor, for which the server takes nothing but a plain SELECT.
 // Going back to the savepoint closes it, and undoes each setting that it changed.
 func (s *postgresSession) window(ctx context.Context, st *Statement, skip, limit int) (grid Grid, err error) {
+	// Before version 16, resetting transaction_read_only lifts it, and no rollback undoes a setval.
+	if found := changesSettings.FindString(st.pieces[0]); found != "" {
+		return Grid{}, &diagnosis{kind: readOnly, text: found + " could change a setting, so it is not allowed here"}
+	}
 	if err := s.script(ctx, "SAVEPOINT lotse_select"); err != nil {
 		return Grid{}, err
 	}
@@ -167,8 +176,7 @@ func (s *postgresSession) window(ctx context.Context, st *Statement, skip, limit
 	return grid, s.checkStillReadOnly(ctx)
 }
 
-// checkStillReadOnly is for servers before version 16, on which resetting the setting
-// skips the check that guards it. What was written since is undone with the savepoint.
+// checkStillReadOnly is for a stored function that resets the setting. The rows that were written since are undone with the savepoint.
 func (s *postgresSession) checkStillReadOnly(ctx context.Context) error {
 	grid, _, err := s.queryText(ctx, query{text: "SHOW transaction_read_only"})
 	if err == nil && grid.Rows[0][0] != "on" {

@@ -27,7 +27,7 @@ type server struct {
 
 func (*server) ready(context.Context) (int, error) { return 0, nil }
 
-func (s *server) pool(bool) (*sql.DB, error) {
+func (s *server) pool(bool) (*sql.DB, error) { //nolint:unparam // the error is for SQLite, which shares the interface
 	pool := sql.OpenDB(s)
 	pool.SetMaxOpenConns(cmp.Or(s.connections, defaultConnections))
 	pool.SetMaxIdleConns(maxIdleConnections)

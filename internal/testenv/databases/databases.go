@@ -25,6 +25,8 @@ type Database struct {
 	DSN string
 	// Name is the database's name on its server, and Addr the server's host and port.
 	Name, Addr string
+	// Certificate is the file of the server's self-signed certificate. The DSN asks for no TLS.
+	Certificate string
 
 	server  *server
 	account account

@@ -24,6 +24,7 @@ var postgres = kind{
 		return []string{
 			"-D", filepath.Join(dir, "data"), "--port=" + port, "--listen_addresses=127.0.0.1", "--unix_socket_directories=",
 			"--fsync=off", "--synchronous_commit=off", "--full_page_writes=off", "--jit=off", "--TimeZone=Asia/Kolkata",
+			"--ssl=on", "--ssl_cert_file=" + filepath.Join(dir, certificateFile), "--ssl_key_file=" + filepath.Join(dir, keyFile),
 		}
 	},
 	quit: syscall.SIGQUIT,
@@ -43,6 +44,7 @@ var mariaDB = kind{
 	serve: func(dir, port string) []string {
 		return append(mariaDBOptions(dir),
 			"--port="+port, "--bind-address=127.0.0.1", "--socket="+filepath.Join(dir, "socket"), "--init-file="+filepath.Join(dir, secretFile),
+			"--ssl-cert="+filepath.Join(dir, certificateFile), "--ssl-key="+filepath.Join(dir, keyFile),
 			"--character-set-server=utf8mb4", "--default-time-zone=+05:30", "--secure-file-priv="+dir)
 	},
 	quit: syscall.SIGKILL,

@@ -41,7 +41,8 @@ type kind struct {
 	addAccount               string // takes a name, a password and a database
 }
 
-const secretFile = "secret"
+// The files in a server's folder.
+const secretFile, certificateFile, keyFile = "secret", "certificate.pem", "key.pem"
 
 type server struct {
 	kind
@@ -58,7 +59,7 @@ func newPassword() string { return rand.Text() }
 
 func (s *server) database(name string, as account) Database {
 	return Database{
-		Dialect: s.dialect, Name: name, Addr: s.addr, server: s, account: as,
+		Dialect: s.dialect, Name: name, Addr: s.addr, Certificate: filepath.Join(s.dir, certificateFile), server: s, account: as,
 		DSN: fmt.Sprintf("%s://%s:%s@%s/%s?%s", s.dialect, as.user, as.password, s.addr, name, s.urlOptions),
 	}
 }
@@ -92,8 +93,7 @@ func (s *server) start() error {
 		return err
 	}
 	s.admin = account{"admin", newPassword()}
-	secret := filepath.Join(s.dir, secretFile)
-	if err := errors.Join(os.WriteFile(secret, []byte(s.secret(s.admin)), 0o600), handOver(s.dir), handOver(secret)); err != nil {
+	if err := s.writeFiles(); err != nil {
 		return err
 	}
 	if output, err := s.command(installer, s.install(s.dir, s.admin)).CombinedOutput(); err != nil {
@@ -105,6 +105,15 @@ func (s *server) start() error {
 		}
 	}
 	return err
+}
+
+func (s *server) writeFiles() error {
+	certificate, key, err := selfSigned()
+	for name, content := range map[string][]byte{secretFile: []byte(s.secret(s.admin)), certificateFile: certificate, keyFile: key} {
+		path := filepath.Join(s.dir, name)
+		err = errors.Join(err, os.WriteFile(path, content, 0o600), handOver(path))
+	}
+	return errors.Join(err, handOver(s.dir))
 }
 
 func (s *server) command(program string, args []string) *exec.Cmd {
