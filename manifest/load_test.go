@@ -112,7 +112,7 @@ func TestEachMistakeIsReportedOnceWithItsLine(t *testing.T) {
 		{"returns: note", "returns: notes", `:21: there is no presenter "notes"`},
 		{"returns: note", "returns: note\n    timeout: 5", `:22: timeout must be a time with its unit`},
 		{"returns: note", "returns: note\n    use: [audit]", `:22: there is no middleware in this program named "audit"`},
-		{"returns: note", "returns: note\n    source: dbs", `:22: there is no sqlite source "dbs"`},
+		{"returns: note", "returns: note\n    source: dbs", `:22: there is no sqlite/postgres/mysql source "dbs"`},
 		{"returns: note", "returns: note\n    profile: filter", ":22: Note lists no field under fillable.filter"},
 		{"returns: note", "returns: note\n    list: true", ":23: tool get: a list needs a key or an ORDER BY"},
 		{"    " + statement, "", ":17: tool get needs exactly one of these keys: sql"},

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,14 +10,6 @@ import (
 	"github.com/lotse-mcp/lotse/internal/spell"
 	"github.com/lotse-mcp/lotse/model"
 )
-
-// SQLSource is a database.
-type SQLSource struct {
-	// The path of an SQLite database file.
-	SQLite string `key:"sqlite"`
-	// A script within the manifest's folder that makes the database if its file is missing.
-	Seed string `key:"seed"`
-}
 
 // SQL is the statements of one tool. They run in one transaction.
 type SQL struct {
@@ -67,50 +58,20 @@ const (
 const anyTenant = "/* any tenant */"
 
 var sqlBackend = &backend{
-	sourceKey: "sqlite", toolKey: "sql",
-	hasSource: func(s *Source) bool { return s.SQLite != "" },
+	sourceKey: "sqlite/postgres/mysql", toolKey: "sql",
+	hasSource: func(s *Source) bool { return s.SQLite+s.Postgres+s.MySQL != "" },
 	hasTool:   func(t *Tool) bool { return t.SQL != nil },
 	open:      openSQL,
 	connect:   connectSQL,
-}
-
-func openSQL(b *builder, s *Source) any {
-	path := b.expand(s.placeOf("sqlite"), s.SQLite)
-	if path == ":memory:" || strings.HasPrefix(path, "file:") || strings.HasPrefix(path, "~") || strings.Contains(path, "://") {
-		b.mistakef(s.placeOf("sqlite"), "sqlite takes the plain path of a file; for the home folder, write ${HOME}")
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(b.folder.absolute, path)
-	}
-	var seed func() (string, error)
-	if s.Seed != "" {
-		seed = seedFrom(b, s.placeOf("seed"), b.expand(s.placeOf("seed"), s.Seed))
-	}
-	db := sqldb.SQLite(path, seed)
-	b.app.OnClose(db.Close)
-	return db
-}
-
-// seedFrom reads the script only if it is needed, which is at most once.
-func seedFrom(b *builder, place, name string) func() (string, error) {
-	folder := b.folder
-	if err := folder.check(name, MaxSeedBytes); err != nil {
-		b.mistakef(place, "cannot read the seed: %v", err)
-	}
-	return func() (string, error) {
-		data, err := folder.read(name, MaxSeedBytes)
-		if err == nil {
-			data, err = decodeText(folder.show(name), data)
-		}
-		return string(data), err
-	}
+	finish:    checkSQLSource,
 }
 
 // sqlChecker checks the statements of one tool against its declaration.
 type sqlChecker struct {
 	*builder
-	tool *toolPlan
-	used []string // the statements' parameters
+	tool    *toolPlan
+	dialect sqldb.Dialect
+	used    []string // the statements' parameters
 	// unscoped are the places of the statements that neither use the tenant nor waive it.
 	unscoped []string
 	// unread is set once a statement could not be parsed, and its parameters are unknown.
@@ -118,7 +79,7 @@ type sqlChecker struct {
 }
 
 func connectSQL(b *builder, t *toolPlan, s *source) work {
-	declared, c := t.declared.SQL, &sqlChecker{builder: b, tool: t}
+	declared, c := t.declared.SQL, &sqlChecker{builder: b, tool: t, dialect: s.declared.dialect()}
 	h := &sqlHandler{params: t.Params, place: t.Place, writes: t.Verb.Writes(), list: t.List, allowUnchanged: declared.AllowUnchanged}
 	h.db, _ = s.opened.(*sqldb.DB)
 	h.answers, h.notFound = newRowShape(t.presenters), t.notFound()
@@ -161,7 +122,7 @@ func connectSQL(b *builder, t *toolPlan, s *source) work {
 }
 
 func (c *sqlChecker) statement(place, text string, writes bool) *sqldb.Statement {
-	st, err := sqldb.Parse(text)
+	st, err := c.dialect.Parse(text)
 	switch {
 	case err != nil:
 		c.mistakef(place, "tool %s: %v", c.tool.Name, err)
@@ -217,7 +178,7 @@ func (c *sqlChecker) checkAllUsed(place string) {
 		case !slices.Contains(c.used, name):
 			c.mistakef(place, "tool %s takes %s, but no statement uses :%[2]s", c.tool.Name, name)
 		case param.Clearable && !slices.Contains(c.used, givenPrefix+name):
-			c.mistakef(place, "tool %s cannot tell clearing %s from leaving it; write %[2]s = iif(:given.%[2]s, :%[2]s, %[2]s)", c.tool.Name, name)
+			c.mistakef(place, "tool %s cannot tell clearing %s from leaving it; write %[2]s = CASE WHEN :given.%[2]s THEN :%[2]s ELSE %[2]s END", c.tool.Name, name)
 		}
 	}
 }

@@ -65,6 +65,8 @@ func (h *sqlHandler) bind(caller lotse.Caller, given model.Args) model.Args {
 			value = sqldb.JSON{Value: value}
 		case param.Format == model.FormatBase64 && isText:
 			value, _ = base64.StdEncoding.DecodeString(text) // checked with the arguments
+		case param.Format == model.FormatDateTime && isText:
+			value = sqldb.Instant(text)
 		}
 		args[param.Name], args[givenPrefix+param.Name] = value, isGiven
 	}

@@ -1,0 +1,128 @@
+package manifest
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/bridge/sqldb"
+)
+
+// SQLSource is a database.
+type SQLSource struct {
+	// The path of an SQLite database file.
+	SQLite string `key:"sqlite"`
+	// A script within the manifest's folder that makes the SQLite database if its file is missing.
+	Seed string `key:"seed"`
+	// The DSN of a PostgreSQL database, such as postgres://app:${DB_PASSWORD}@localhost/shop. A password must come from a variable.
+	Postgres string `key:"postgres"`
+	// The DSN of a MySQL or MariaDB database, such as mysql://app:${DB_PASSWORD}@localhost/shop. A password must come from a variable.
+	MySQL string `key:"mysql"`
+}
+
+// dialect is also the source's key. A source that is missing after a mistake counts as SQLite.
+func (s *Source) dialect() sqldb.Dialect {
+	switch {
+	case s != nil && s.Postgres != "":
+		return sqldb.DialectPostgres
+	case s != nil && s.MySQL != "":
+		return sqldb.DialectMySQL
+	}
+	return sqldb.DialectSQLite
+}
+
+func openSQL(b *builder, s *Source) any {
+	var db *sqldb.DB
+	switch s.dialect() {
+	case sqldb.DialectPostgres:
+		db = openServer(b, s.placeOf("postgres"), s.Postgres, sqldb.Postgres)
+	case sqldb.DialectMySQL:
+		db = openServer(b, s.placeOf("mysql"), s.MySQL, sqldb.MySQL)
+	default:
+		db = openSQLite(b, s)
+	}
+	if db == nil {
+		return nil
+	}
+	b.app.OnClose(db.Close)
+	return db
+}
+
+func openServer(b *builder, place, declared string, open func(string) (*sqldb.DB, error)) *sqldb.DB {
+	before := b.mistakes
+	dsn := b.expand(place, declared)
+	if b.mistakes > before {
+		return nil
+	}
+	b.app.Redact(sqldb.Password(dsn))
+	db, err := open(dsn)
+	if err != nil {
+		b.mistakef(place, "%v", err)
+	}
+	return db
+}
+
+func openSQLite(b *builder, s *Source) *sqldb.DB {
+	path := b.expand(s.placeOf("sqlite"), s.SQLite)
+	if path == ":memory:" || strings.HasPrefix(path, "file:") || strings.HasPrefix(path, "~") || strings.Contains(path, "://") {
+		b.mistakef(s.placeOf("sqlite"), "sqlite takes the plain path of a file; for the home folder, write ${HOME}")
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(b.folder.absolute, path)
+	}
+	var seed func() (string, error)
+	if s.Seed != "" {
+		seed = seedFrom(b, s.placeOf("seed"), b.expand(s.placeOf("seed"), s.Seed))
+	}
+	return sqldb.SQLite(path, seed)
+}
+
+// seedFrom reads the script only if it is needed, which is at most once.
+func seedFrom(b *builder, place, name string) func() (string, error) {
+	folder := b.folder
+	if err := folder.check(name, MaxSeedBytes); err != nil {
+		b.mistakef(place, "cannot read the seed: %v", err)
+	}
+	return func() (string, error) {
+		data, err := folder.read(name, MaxSeedBytes)
+		if err == nil {
+			data, err = decodeText(folder.show(name), data)
+		}
+		return string(data), err
+	}
+}
+
+// checkSQLSource needs no environment, so a password in a manifest is found offline too.
+func checkSQLSource(b *builder, s *source) {
+	declared := s.declared
+	key, dsn := string(declared.dialect()), cmp.Or(declared.Postgres, declared.MySQL)
+	switch {
+	case dsn == "":
+	case dsn != declared.SQLite+declared.Postgres+declared.MySQL:
+		b.mistakef(declared.placeOf(key), "a source is one database; keep one of sqlite, postgres and mysql")
+	case declared.Seed != "":
+		b.mistakef(declared.placeOf("seed"), "only an sqlite source can have a seed")
+	case holdsPassword(dsn, true) || holdsPassword(dsn, false):
+		b.mistakef(declared.placeOf(key), "a password does not belong in a manifest; write ${NAME} in its place, or for the whole DSN")
+	}
+}
+
+// variableMark stands for the value of a variable. As digits, it fits a host, a port and a password.
+const variableMark = "0000000000"
+
+func holdsPassword(dsn string, useDefaults bool) bool {
+	return strings.ReplaceAll(sqldb.Password(markVariables(dsn, useDefaults)), variableMark, "") != ""
+}
+
+func markVariables(text string, useDefaults bool) string {
+	before, rest, found := strings.Cut(text, "${")
+	inner, after, closed := cutAtClosingBrace(rest)
+	if !found || !closed {
+		return text
+	}
+	value := variableMark
+	if _, fallback, hasFallback := strings.Cut(inner, ":-"); hasFallback && useDefaults {
+		value = markVariables(fallback, true)
+	}
+	return before + value + markVariables(after, useDefaults)
+}
