@@ -75,6 +75,8 @@ type RESTPaging struct {
 	Partial string `key:"partial"`
 	// The path of the list's whole length.
 	Total string `key:"total"`
+	// Whether the agent pages by the tool's own parameters, so that only an empty list is surely the end.
+	Manual bool `key:"manual"`
 }
 
 var restBackend = &backend{
@@ -109,7 +111,7 @@ func newRoute(declared *REST, verb lotse.Verb) *rest.Route {
 	if p := declared.Paging; p != nil {
 		route.Paging = rest.Paging{
 			Size: p.Size, Page: p.Page, Offset: p.Offset, Cursor: p.Cursor, MaxSize: p.MaxSize, FromZero: p.FromZero,
-			Next: p.Next, FromItem: p.FromItem, More: p.More, Partial: p.Partial, Total: p.Total,
+			Next: p.Next, FromItem: p.FromItem, More: p.More, Partial: p.Partial, Manual: p.Manual, Total: p.Total,
 		}
 	}
 	return route

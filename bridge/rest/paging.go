@@ -31,6 +31,9 @@ type Paging struct {
 	Next, FromItem, More, Total string
 	// Partial is the path of a flag by which the API says that it gave up before it had found everything.
 	Partial string
+	// Manual says that the tool's own parameters page the list, in a way that none of the above
+	// describes. So no page with items is the last unless the API says that it is.
+	Manual bool
 }
 
 func (p Paging) names(arg string) bool {
@@ -44,6 +47,9 @@ func (p Paging) Args() []string {
 
 func (p Paging) check() error {
 	ways := len(Paging{Page: p.Page, Offset: p.Offset, Cursor: p.Cursor}.Args())
+	if p.Manual && ways > 0 {
+		return errors.New("manual paging takes none of page, offset and cursor")
+	}
 	if ways > 1 || p.Cursor != "" && p.Next == "" && p.FromItem == "" || p.FromItem != "" && p.Cursor == "" {
 		return errors.New("paging takes one of page, offset and cursor; a cursor needs next or from_item, and from_item a cursor")
 	}
@@ -70,8 +76,12 @@ type position struct {
 	Stuck bool `json:"x,omitempty"`
 }
 
-var errStuck = fault.New(CodeCannotPage, "The API may have more items, but offers no way to page on to them.").
-	WithRecovery("Narrow the filters to reach the others, and tell the user that the list was not complete.")
+var (
+	errStuck = fault.New(CodeCannotPage, "The API may have more items, but offers no way to page on to them.").
+			WithRecovery("Narrow the filters to reach the others, and tell the user that the list was not complete.")
+	errManual = fault.New(CodeCannotPage, "The API may have more items, which a cursor does not reach.").
+			WithRecovery("Call again without the cursor, and set the tool's own parameters to go on after the last item. An empty list is the end.")
+)
 
 // List fetches the page that a token stands for, asking for size items. The
 // first token is "". It never says that a full page is the last unless the API does.
@@ -84,7 +94,10 @@ func (c *Client) List(ctx context.Context, route *Route, args model.Args, token 
 			return Page{}, err
 		}
 	}
-	if at.Stuck {
+	switch {
+	case at.Stuck && route.Paging.Manual:
+		return Page{}, errManual
+	case at.Stuck:
 		return Page{}, errStuck
 	}
 	w := walk{c, route, args, min(size, cmp.Or(route.Paging.MaxSize, size))}
@@ -202,6 +215,8 @@ func (w walk) following(ctx context.Context, at position, got fetched) (position
 	case verdict == goesOn:
 		return next, true
 	case w.grows(at) && count < w.size && p.MaxSize == 0 && slices.Contains(usualCaps, next.Seen):
+		return position{Stuck: true}, true
+	case p.Manual && count > 0 && p.Size == "":
 		return position{Stuck: true}, true
 	case count == 0 || len(p.Args()) == 0:
 		return next, false

@@ -88,6 +88,10 @@ func TestUnrecognisedPagingDoesNotPassForTheWholeList(t *testing.T) {
 		api := connect(t, only(v3, "GET /a", query("max_id string")+", "+answering(rows)))
 		expectText(t, api.definition("op"), "may send only a part of the list", "max_id")
 		expectText(t, api.report.String(), "GET /a seems to page by max_id")
+		first := api.reply(`[{"id":"1"}]`).call(t, "op", "")
+		expectText(t, first.Text, `"has_more":true`)
+		expectText(t, api.Call("op", first.Page.Next.Arguments).Text, "CannotPage", "to go on after the last item")
+		expectText(t, api.reply(`[]`).call(t, "op", `{"max_id":"1"}`).Text, `"has_more":false`)
 	})
 	t.Run("a full page is never the last", func(t *testing.T) {
 		api := connect(t, only(v3, "GET /a", query("limit integer, maximum: 2", "max_id string")+", "+answering(rows)))
