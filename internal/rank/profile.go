@@ -14,6 +14,8 @@ type profile struct {
 	does action
 	// head is the thing that it acts on: comments, for /issues/{id}/comments.
 	head []string
+	// alias is what the summary calls the head, if by another word.
+	alias string
 	// subject holds the nouns of its name and route, the head among them.
 	subject []weighted
 	// collection is the route up to its head.
@@ -66,6 +68,11 @@ func (b *builder) profile(t Tool, r route) profile {
 			p.head = nouns
 			p.addSubject(nouns, 1)
 		}
+	}
+	// The route of "Get a file" may end in /raw, which is how it answers and not what with.
+	summary, _ := splitDescription(t.Description)
+	if nouns := b.nouns(summary); p.head != nil && len(nouns) > 0 && !slices.ContainsFunc(p.head, func(term string) bool { return slices.Contains(nouns, term) }) {
+		p.alias = nouns[0]
 	}
 	p.collection = strings.Join(r.fixed, "/") + "/"
 	nameWeight := nameBesideRoute

@@ -67,7 +67,7 @@ func (p profile) headMatch(asObject map[string]float64) float64 {
 	for _, term := range p.head {
 		match += asObject[term] / float64(len(p.head))
 	}
-	return match
+	return max(match, asObject[p.alias])
 }
 
 // unexplained grows with each rare word in a tool's name that the task did not
