@@ -14,7 +14,7 @@ import (
 
 // backends lists the kinds of software that a manifest can reach. A new kind is
 // an entry here, its keys in [Source] and [Tool], and a file named for it.
-var backends = []*backend{sqlBackend, restBackend}
+var backends = []*backend{sqlBackend, tablesBackend, restBackend}
 
 var verbs = []lotse.Verb{lotse.VerbQuery, lotse.VerbMutation, lotse.VerbAction}
 
@@ -23,6 +23,8 @@ type backend struct {
 	sourceKey, toolKey string
 	hasSource          func(*Source) bool
 	hasTool            func(*Tool) bool
+	// sourcesOf is set for a backend that has no sources of its own, but works on another's.
+	sourcesOf *backend
 	// open sets a source up without reaching it. It reads variables with
 	// builder.expand and hands credentials to App.Redact. It is not called offline.
 	open func(*builder, *Source) any
@@ -38,6 +40,7 @@ type source struct {
 	opened   any
 	// usedBinds are the fixed values that some tool takes.
 	usedBinds []string
+	catalog   *catalog // of a database with declared tables
 }
 
 // toolPlan is a tool that lacks only its handler.
@@ -65,7 +68,10 @@ func (b *builder) choose(place, what string, has func(*backend) (key string, giv
 	var chosen []*backend
 	for _, kind := range backends {
 		key, given := has(kind)
-		if keys = append(keys, key); given {
+		if key != "" {
+			keys = append(keys, key)
+		}
+		if given {
 			chosen = append(chosen, kind)
 		}
 	}
@@ -78,7 +84,9 @@ func (b *builder) choose(place, what string, has func(*backend) (key string, giv
 
 func (b *builder) addSource(name string, declared *Source) {
 	s := &source{declared: declared}
-	s.backend = b.choose(declared.place(), "source "+name, func(kind *backend) (string, bool) { return kind.sourceKey, kind.hasSource(declared) })
+	s.backend = b.choose(declared.place(), "source "+name, func(kind *backend) (string, bool) {
+		return kind.sourceKey, kind.hasSource != nil && kind.hasSource(declared)
+	})
 	if s.backend != nil && !b.options.Offline {
 		s.opened = s.backend.open(b, declared)
 	}
@@ -90,20 +98,26 @@ func (b *builder) connect(t *toolPlan) work {
 	if kind == nil {
 		return work{}
 	}
+	s := b.pickSource(t.declared.origin(), "tool "+t.Name, t.settings.Source, cmp.Or(kind.sourcesOf, kind))
+	return kind.connect(b, t, cmp.Or(s, &source{}))
+}
+
+// pickSource returns the source of a kind that a declaration names, or else the only one. It is nil after a mistake.
+func (b *builder) pickSource(at *Origin, what, name string, kind *backend) *source {
 	fitting := maps.Clone(b.sources)
 	maps.DeleteFunc(fitting, func(_ string, s *source) bool { return s.backend != kind && s.backend != nil })
-	var s *source
 	switch names := slices.Sorted(maps.Keys(fitting)); {
-	case t.settings.Source != "":
-		s, _ = find(b, t.declared.placeOf("source"), kind.sourceKey+" source", t.settings.Source, fitting)
+	case name != "":
+		s, _ := find(b, at.placeOf("source"), kind.sourceKey+" source", name, fitting)
+		return s
 	case len(names) == 1:
-		s = fitting[names[0]]
+		return fitting[names[0]]
 	case len(names) == 0:
-		b.mistakef(t.Place, "tool %s needs a source with the key %s", t.Name, kind.sourceKey)
+		b.mistakef(at.place(), "%s needs a source with the key %s", what, kind.sourceKey)
 	default:
-		b.mistakef(t.Place, "tool %s must name its source: %s", t.Name, strings.Join(names, " or "))
+		b.mistakef(at.place(), "%s must name its source: %s", what, strings.Join(names, " or "))
 	}
-	return kind.connect(b, t, cmp.Or(s, &source{}))
+	return nil
 }
 
 // notFound returns the maker of the error for a call whose source has nothing

@@ -24,6 +24,11 @@ type builder struct {
 	tools      map[string]bool // by full name
 	mentions   []mention
 	mistakes   int
+
+	writesTables bool
+	freeSQLTools []mention
+	// concealingTools have statements that hide, mask or bind what no declared table does.
+	concealingTools []string
 }
 
 // mention is a tool's name in a place that Freeze does not see.
@@ -54,6 +59,7 @@ func (b *builder) build(doc *Document, parts []*Part) {
 	for _, e := range gather(b, "presenter", parts, func(p *Part) Map[Presenter] { return p.Presenters }) {
 		b.addPresenter(e.Name, &e.Value)
 	}
+	b.addTables(gather(b, "table", parts, func(p *Part) Map[Table] { return p.Tables }))
 	root := b.enter(scope{router: b.app.Router("")}, "", &doc.Defaults, doc.placeOf("defaults"))
 	// One router in two files would look as if it shared its settings.
 	b.addRouters(root, gather(b, "router", parts, func(p *Part) Map[Router] { return p.Routers }))
@@ -68,6 +74,7 @@ func (b *builder) build(doc *Document, parts []*Part) {
 			s.backend.finish(b, s)
 		}
 	}
+	b.checkFreeSQL()
 	for _, m := range b.mentions {
 		find(b, m.place, "tool", m.tool, b.tools)
 	}

@@ -44,6 +44,8 @@ type Part struct {
 	Models Map[Model] `key:"models"`
 	// What the agent sees of it.
 	Presenters Map[Presenter] `key:"presenters"`
+	// The tables of a database that the table tools serve.
+	Tables Map[Table] `key:"tables"`
 	// Groups of tools under a prefix and shared settings.
 	Routers Map[Router] `key:"routers"`
 	// Tools without a prefix.
@@ -228,6 +230,8 @@ type Tool struct {
 	Settings
 	// The statement that does its work.
 	SQL *SQL `key:"sql"`
+	// Its job on the declared tables.
+	Tables TableJob `key:"tables"`
 	// The request that does its work.
 	REST *REST `key:"rest"`
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/bridge/rest"
+	"github.com/lotse-mcp/lotse/bridge/sqldb/tables"
 	"github.com/lotse-mcp/lotse/model"
 	"github.com/lotse-mcp/lotse/present"
 )
@@ -88,6 +89,9 @@ var choices = map[reflect.Type]any{
 	reflect.TypeFor[rest.Location]():     rest.Locations,
 	reflect.TypeFor[rest.Style]():        rest.Styles,
 	reflect.TypeFor[rest.Answer]():       rest.Answers,
+	reflect.TypeFor[TableJob]():          tableJobs,
+	reflect.TypeFor[tables.Epoch]():      tables.Epochs,
+	reflect.TypeFor[tables.Generator]():  tables.Generators,
 	reflect.TypeFor[model.Mask]():        model.Masks,
 	reflect.TypeFor[present.ChartKind](): present.ChartKinds,
 }

@@ -1,0 +1,2 @@
+// Package sql tests database connectors on SQLite, PostgreSQL and MariaDB.
+package sql
