@@ -15,8 +15,12 @@ import (
 	"github.com/lotse-mcp/lotse/internal/spell"
 )
 
-// vectorFlags names the vector that each flag is for.
-var vectorFlags = map[string]string{"lotse": "go", "from": "openapi", "base-url": "openapi", "writes": "openapi", "bind": "openapi"}
+// vectorFlags names the vectors that each flag is for.
+var vectorFlags = map[string][]string{
+	"lotse": {"go"}, "base-url": {"openapi"}, "bind": {"openapi"}, "db": {"prisma"},
+	"from": {"openapi", "sql", "prisma"}, "writes": {"openapi", "sql", "prisma"},
+	"tenant-column": {"sql", "prisma"}, "sql": {"sql", "prisma"},
+}
 
 // shortened names a folder once, in place of its many files.
 func shortened(names []string) []string {
@@ -51,7 +55,9 @@ func createCommand() *cobra.Command {
 			"With --update, an imported connector follows its description and keeps your edits.\n" +
 			"The flags of the last import apply unless you give others.",
 		Example: "  lotse create notes\n  lotse create notes --vector go --lotse path/to/lotse\n" +
-			"  lotse create api --vector openapi --from openapi.yaml --base-url https://api.example.com\n  lotse create api --update",
+			"  lotse create api --vector openapi --from openapi.yaml --base-url https://api.example.com\n" +
+			"  lotse create db --vector sql --from shop.db\n" +
+			"  lotse create db --vector prisma --from prisma/schema.prisma --db postgres://app@localhost/shop\n  lotse create api --update",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
 				return cli.Usagef("create takes one folder")
@@ -67,12 +73,15 @@ func createCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&c.vector, "vector", "vanilla", "what to start from: vanilla (a manifest), go (a module) or openapi (a REST API)")
+	cmd.Flags().StringVar(&c.vector, "vector", "vanilla", "what to start from: vanilla (a manifest), go (a module), openapi (a REST API), sql (a database) or prisma (its schema)")
 	cmd.Flags().StringVar(&c.request.Lotse, "lotse", "", "for go: the `DIR_OR_GIT_URL` of the Lotse module")
-	cmd.Flags().StringVar(&c.request.From, "from", "", "for openapi: the `FILE_OR_URL` of the API's description")
+	cmd.Flags().StringVar(&c.request.From, "from", "", "the `SOURCE` to import: an OpenAPI file or URL, a DSN or SQLite file, or a Prisma file or folder")
 	cmd.Flags().StringVar(&c.request.BaseURL, "base-url", "", "for openapi: the API's `URL`; the default is the description's")
-	cmd.Flags().BoolVar(&c.request.Writes, "writes", false, "for openapi: also import the operations that change something")
+	cmd.Flags().BoolVar(&c.request.Writes, "writes", false, "also import what changes something")
 	cmd.Flags().StringArrayVar(&c.binds, "bind", nil, "for openapi: fix a parameter, as in owner=acme, so that no tool takes it (`NAME=VALUE`, repeatable)")
+	cmd.Flags().StringVar(&c.request.DB, "db", "", "for prisma: the database's `DSN` or SQLite file")
+	cmd.Flags().StringArrayVar(&c.request.TenantColumns, "tenant-column", nil, "for sql and prisma: bind each table with a column of this `NAME` to the caller's tenant (repeatable)")
+	cmd.Flags().BoolVar(&c.request.SQL, "sql", false, "for sql and prisma: add a tool for free-form, read-only SQL")
 	cmd.Flags().BoolVar(&c.update, "update", false, "import again, and keep what was edited since")
 	_ = cmd.RegisterFlagCompletionFunc("vector", cobra.FixedCompletions(vectorNames(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return cmd
@@ -95,6 +104,8 @@ func (c *creation) run(cmd *cobra.Command) error {
 		}
 	}
 	if c.update {
+		// --tenant-column= takes the recorded ones back.
+		c.request.TenantColumns = slices.DeleteFunc(c.request.TenantColumns, func(name string) bool { return name == "" })
 		return c.importAgain(cmd)
 	}
 	return c.create(cmd)
@@ -102,8 +113,8 @@ func (c *creation) run(cmd *cobra.Command) error {
 
 func checkFlagsFor(vector string, cmd *cobra.Command) error {
 	for _, flag := range slices.Sorted(maps.Keys(vectorFlags)) {
-		if cmd.Flags().Changed(flag) && vectorFlags[flag] != vector {
-			return cli.Usagef("--%s is only for --vector %s", flag, vectorFlags[flag])
+		if cmd.Flags().Changed(flag) && !slices.Contains(vectorFlags[flag], vector) {
+			return cli.Usagef("--%s is only for --vector %s", flag, strings.Join(vectorFlags[flag], " or "))
 		}
 	}
 	return nil

@@ -61,6 +61,15 @@ func (c *creation) override(cmd *cobra.Command, recorded *scaffold.Request) {
 	if given("writes") {
 		recorded.Writes = c.request.Writes
 	}
+	if given("db") {
+		recorded.DB = c.request.DB
+	}
+	if given("tenant-column") {
+		recorded.TenantColumns = c.request.TenantColumns
+	}
+	if given("sql") {
+		recorded.SQL = c.request.SQL
+	}
 	if given("bind") {
 		recorded.Bind = c.request.Bind
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,9 @@ type File struct {
 	Data []byte
 }
 
+// Column is a column of a table, by the names that the importer gives them.
+type Column struct{ Table, Name string }
+
 // Group is one toolset, with the models and presenters that go beside it.
 type Group struct {
 	Toolset    string
@@ -45,11 +49,7 @@ const maxToolsInOneFile = 40
 func Assemble(doc *manifest.Document, groups []Group, report Report) (*Result, error) {
 	result := &Result{Report: report}
 	result.Report.Toolsets = len(groups)
-	var failures []error
-	add := func(name, schema string, data []byte, err error) {
-		data = append([]byte("# yaml-language-server: $schema="+schema+"\n"), data...)
-		result.Files, failures = append(result.Files, File{name, data}), append(failures, err)
-	}
+	parts := map[string]*manifest.Part{}
 	for _, g := range groups {
 		router := manifest.Entry[manifest.Router]{Name: g.Toolset, Value: manifest.Router{
 			Prefix: new(""), Settings: manifest.Settings{Toolset: g.Toolset}, Tools: g.Tools,
@@ -58,18 +58,32 @@ func Assemble(doc *manifest.Document, groups []Group, report Report) (*Result, e
 			doc.Routers, doc.Models, doc.Presenters = append(doc.Routers, router), append(doc.Models, g.Models...), append(doc.Presenters, g.Presenters...)
 			continue
 		}
-		data, err := manifest.Marshal(&manifest.Part{Routers: manifest.Map[manifest.Router]{router}, Models: g.Models, Presenters: g.Presenters})
-		add("toolsets/"+g.Toolset+".yaml", "../"+manifest.SchemaFileName+"#/$defs/Part", data, err)
+		parts["toolsets/"+g.Toolset+".yaml"] = &manifest.Part{Routers: manifest.Map[manifest.Router]{router}, Models: g.Models, Presenters: g.Presenters}
 		doc.Include = []string{"toolsets/*.yaml"}
 	}
-	data, err := manifest.Marshal(doc)
-	add(manifest.FileName, manifest.SchemaFileName, data, err)
-	slices.SortFunc(result.Files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	if err := errors.Join(failures...); err != nil {
+	var err error
+	if result.Files, err = Marshal(doc, parts); err != nil {
 		return nil, err
 	}
 	result.Report.Cost, err = Check(result.Files)
 	return result, err
+}
+
+// Marshal writes the main file and then its parts, whose names are one folder deep.
+func Marshal(doc *manifest.Document, parts map[string]*manifest.Part) ([]File, error) {
+	var files []File
+	var failures []error
+	add := func(name, schema string, data []byte, err error) {
+		data = append([]byte("# yaml-language-server: $schema="+schema+"\n"), data...)
+		files, failures = append(files, File{name, data}), append(failures, err)
+	}
+	data, err := manifest.Marshal(doc)
+	add(manifest.FileName, manifest.SchemaFileName, data, err)
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		data, err := manifest.Marshal(parts[name])
+		add(name, "../"+manifest.SchemaFileName+"#/$defs/Part", data, err)
+	}
+	return files, errors.Join(failures...)
 }
 
 // Cost is the size of a connector's tool definitions, in bytes.
@@ -80,13 +94,24 @@ type Cost struct {
 }
 
 // Check loads a manifest without its environment. The error lists its mistakes.
-func Check(files []File) (Cost, error) {
+func Check(files []File) (Cost, error) { return check(files, manifest.Options{Offline: true}) }
+
+// CheckWith is [Check] with an environment, for the mistakes that only a source can reveal.
+func CheckWith(files []File, env map[string]string) error {
+	_, err := check(files, manifest.Options{LookupEnv: func(name string) (string, bool) {
+		value, set := env[name]
+		return value, set
+	}})
+	return err
+}
+
+func check(files []File, options manifest.Options) (Cost, error) {
 	dir, err := os.MkdirTemp("", "lotse-import-")
 	if err != nil {
 		return Cost{}, err
 	}
 	defer os.RemoveAll(dir)
-	return checkIn(dir, files)
+	return checkIn(dir, files, options)
 }
 
 // CheckAs is [Check] for files that are meant for a folder. The mistakes name them as if they were there.
@@ -96,20 +121,20 @@ func CheckAs(folder string, files []File) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if _, err := checkIn(dir, files); err != nil {
+	if _, err := checkIn(dir, files, manifest.Options{Offline: true}); err != nil {
 		return errors.New(strings.ReplaceAll(err.Error(), dir, filepath.Clean(folder)))
 	}
 	return nil
 }
 
-func checkIn(dir string, files []File) (Cost, error) {
+func checkIn(dir string, files []File, options manifest.Options) (Cost, error) {
 	for _, file := range files {
 		path := filepath.Join(dir, filepath.FromSlash(file.Name))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, file.Data, 0o600)); err != nil {
 			return Cost{}, err
 		}
 	}
-	app, err := manifest.Load(dir, manifest.Options{Offline: true})
+	app, err := manifest.Load(dir, options)
 	if err != nil {
 		return Cost{}, err
 	}

@@ -11,15 +11,19 @@ import (
 type Report struct {
 	URL             string
 	Tools, Toolsets int
-	Cost            Cost
-	Variables       []Variable
+	// Tables counts those of a database, which has no URL or toolsets.
+	Tables    int
+	Cost      Cost
+	Variables []Variable
 
 	Hidden, Masked, Freeform Fields
 	// Writes counts the operations that were left out because they write.
 	Writes int
 	// Excluded lists those left out because they hand out a secret, and Skipped those that could not be imported.
 	Excluded, Skipped []string
-	Warnings          []string
+	// Unserved lists the tables that have no path to the tenant.
+	Unserved []string
+	Warnings []string
 }
 
 // Variable is one that the manifest reads from the environment.
@@ -57,9 +61,18 @@ const bytesPerToken = 4.4
 // Tokens estimates the tokens of so many bytes of tool definitions.
 func Tokens(bytes int) int { return int(float64(bytes)/bytesPerToken/10+0.5) * 10 }
 
+const unservedTitle = "Not served, for lack of a path to the tenant (mark them shared: true if all tenants may read them)"
+
 func (r Report) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Imported %d tools in %d toolsets, for %s.\n", r.Tools, r.Toolsets, r.URL)
+	switch r.Tables {
+	case 1:
+		fmt.Fprintf(&b, "Imported 1 table, with %d tools.\n", r.Tools)
+	case 0:
+		fmt.Fprintf(&b, "Imported %d tools in %d toolsets, for %s.\n", r.Tools, r.Toolsets, r.URL)
+	default:
+		fmt.Fprintf(&b, "Imported %d tables, with %d tools.\n", r.Tables, r.Tools)
+	}
 	fmt.Fprintf(&b, "The tool list costs about %d tokens", Tokens(r.Cost.Listed))
 	if r.Cost.Searched {
 		fmt.Fprintf(&b, ", as tools are found by search (about %d if all were listed)", Tokens(r.Cost.All))
@@ -77,6 +90,7 @@ func (r Report) String() string {
 	section("Masked, as personal data", wrapped(r.Masked.items()))
 	section("Not shown, as they can hold anything (add them to a presenter's show if they are safe)", wrapped(r.Freeform.items()))
 	section("Left out, as they hand out a secret", r.Excluded)
+	section(unservedTitle, wrapped(r.Unserved))
 	section("Skipped", r.Skipped)
 	section("Warnings", r.Warnings)
 	var variables []string

@@ -11,7 +11,9 @@ import (
 )
 
 // importers holds the vectors that generate a manifest from a description, and so can be updated.
-var importers = map[string]func(context.Context, Request) (*importer.Result, error){"openapi": importOpenAPI}
+var importers = map[string]func(context.Context, Request) (*importer.Result, error){
+	"openapi": importOpenAPI, sqlVector: importSQL, prismaVector: importPrisma,
+}
 
 // imported returns the vector for one of the importers.
 func imported(vector string) Vector {
@@ -21,6 +23,9 @@ func imported(vector string) Vector {
 			return nil, err
 		}
 		project := &Project{Report: result.Report.String(), Next: []string{"lotse tools " + r.dirWord(), "lotse serve " + r.dirWord()}}
+		if result.Report.Tables > 0 {
+			project.Next[0] = "lotse call " + r.dirWord() + " describe"
+		}
 		for _, file := range result.Files {
 			project.Files = append(project.Files, File(file))
 		}

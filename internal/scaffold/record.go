@@ -31,12 +31,16 @@ type record struct {
 	Vector  string `json:"vector"`
 	Name    string `json:"name"`
 
-	From string `json:"from"`
+	From string `json:"from,omitempty"`
 	// FromIncomplete says that From has lost a user or a query, which may be secret.
 	FromIncomplete bool              `json:"from_incomplete,omitempty"`
 	BaseURL        string            `json:"base_url,omitempty"`
 	Writes         bool              `json:"writes,omitempty"`
 	Bind           map[string]string `json:"bind,omitempty"`
+	// DSN is empty if it holds a password.
+	DSN           string   `json:"dsn,omitempty"`
+	TenantColumns []string `json:"tenant_columns,omitempty"`
+	SQL           bool     `json:"sql,omitempty"`
 
 	Removed   merge.Memory `json:"removed,omitzero"`
 	Generated packedFiles  `json:"generated"`
@@ -47,9 +51,14 @@ func newRecord(vector string, r Request, generated []importer.File) *record {
 	if len(r.Bind) > 0 {
 		rec.Bind = r.Bind
 	}
-	if isURL(r.From) {
+	if len(r.TenantColumns) > 0 {
+		rec.TenantColumns = r.TenantColumns
+	}
+	switch rec.SQL, rec.DSN = r.SQL, r.database(vector).DefaultDSN; {
+	case vector == sqlVector:
+	case isURL(r.From):
 		rec.From, rec.FromIncomplete = withoutSecrets(r.From)
-	} else {
+	default:
 		rec.From = portablePath(r.Dir, r.From)
 	}
 	return rec
@@ -88,7 +97,7 @@ func portablePath(dir, path string) string {
 
 // source returns what to import from, for the connector's present folder.
 func (rec *record) source(dir string) string {
-	if isURL(rec.From) || filepath.IsAbs(filepath.FromSlash(rec.From)) {
+	if rec.From == "" || isURL(rec.From) || filepath.IsAbs(filepath.FromSlash(rec.From)) {
 		return rec.From
 	}
 	absolute, _ := filepath.Abs(dir) // without it, the import reports the missing file

@@ -12,13 +12,18 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/lotse-mcp/lotse/internal/importer"
+	"github.com/lotse-mcp/lotse/internal/sensitive"
 )
 
 // Vector is a way to start a connector. It changes nothing in the request's folder.
 type Vector func(context.Context, Request) (*Project, error)
 
 // Vectors holds every [Vector] by the name that users give.
-var Vectors = map[string]Vector{"vanilla": vanilla, "go": goModule, "openapi": imported("openapi")}
+var Vectors = map[string]Vector{
+	"vanilla": vanilla, "go": goModule, "openapi": imported("openapi"), sqlVector: imported(sqlVector), prismaVector: imported(prismaVector),
+}
 
 // Request is what the user asked for.
 type Request struct {
@@ -33,8 +38,17 @@ type Request struct {
 	// Bind gives parameters fixed values.
 	Bind map[string]string
 
-	// recordedName is the connector's name from an earlier import.
-	recordedName string
+	// DB is the DSN of the database that a Prisma schema describes.
+	DB string
+	// TenantColumns name the columns that hold the tenant.
+	TenantColumns []string
+	// SQL adds the tool for free-form SQL.
+	SQL bool
+
+	// recordedName is the connector's name from an earlier import, and recordedDSN its database.
+	recordedName, recordedDSN string
+	// concealed holds the columns that the user has hidden or masked since.
+	concealed map[importer.Column]sensitive.Class
 }
 
 // UsageError is a request that lacks something, or has something too many.

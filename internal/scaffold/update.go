@@ -46,7 +46,10 @@ func OpenUpdate(dir string) (*Update, error) {
 		return nil, fmt.Errorf("%s has no %s to update. Restore the file, or import into a new folder without --update", dir, manifest.FileName)
 	}
 	u := &Update{Vector: rec.Vector, record: rec, recordData: data}
-	u.Request = Request{Dir: dir, recordedName: rec.Name, BaseURL: rec.BaseURL, Writes: rec.Writes, Bind: rec.Bind}
+	u.Request = Request{
+		Dir: dir, recordedName: rec.Name, recordedDSN: rec.DSN,
+		BaseURL: rec.BaseURL, Writes: rec.Writes, Bind: rec.Bind, TenantColumns: rec.TenantColumns, SQL: rec.SQL,
+	}
 	if !rec.FromIncomplete {
 		u.Request.From = rec.source(dir)
 	}
@@ -65,6 +68,9 @@ func (u *Update) Prepare(ctx context.Context) (*Revision, error) {
 	r := u.Request
 	if r.From == "" && u.record.FromIncomplete {
 		return nil, UsageError("pass --from again: the record holds " + u.record.From + " without its user and query, as they may be secret")
+	}
+	if u.Vector == sqlVector {
+		r.concealed = merge.Concealed(r.Dir, u.record.Generated)
 	}
 	result, err := importers[u.Vector](ctx, r)
 	if err != nil {
@@ -103,8 +109,13 @@ func withLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"), 
 
 func (u *Update) report(changes importer.Changes, imported importer.Report) string {
 	changes.Skipped, changes.Warnings = imported.Skipped, imported.Warnings
+	changes.Unserved = slices.DeleteFunc(imported.Unserved, func(table string) bool {
+		return !slices.Contains(changes.TablesAdded, table) && slices.Equal(u.Request.TenantColumns, u.record.TenantColumns)
+	})
 	changes.Variables = slices.DeleteFunc(imported.Variables, func(v importer.Variable) bool {
-		return bytes.Contains(u.record.Generated[0].Data, []byte("${"+v.Name))
+		before := u.record.Generated[0].Data
+		lostItsDefault := v.Required && bytes.Contains(before, []byte("${"+v.Name+":-"))
+		return bytes.Contains(before, []byte("${"+v.Name)) && !lostItsDefault
 	})
 	return changes.String()
 }

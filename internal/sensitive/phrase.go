@@ -52,6 +52,8 @@ func (p phrase) endsIn(terms set) bool {
 	return false
 }
 
+func (p phrase) is(terms set) bool { return terms[strings.Join(p, "")] }
+
 func (p phrase) holds(terms set) bool {
 	return len(p) > 0 && (p.endsIn(terms) || p.head().holds(terms))
 }

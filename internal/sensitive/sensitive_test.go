@@ -81,3 +81,27 @@ func TestNamesASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestClassifyColumn(t *testing.T) {
+	for _, c := range []struct{ table, columns, credentials, personal string }{
+		{"Session", "id expirationDate userId", "id", ""},
+		{"django_session", "session_key session_data expire_date", "session_key session_data", ""},
+		{"session", "sid sess expire", "sid sess", ""},
+		{"Session", "id sessionToken userId expires", "sessionToken", ""},
+		{"session", "session_id website_id browser", "", ""},
+		{"users", "id name hash", "hash", ""},
+		{"commits", "id hash code", "", ""},
+		{"invitations", "id code email", "code", "email"},
+		{"Verification", "type target secret", "secret", "target"},
+		{"shop_citizens", "id name", "", "name"},
+	} {
+		found := map[sensitive.Class][]string{}
+		for name := range strings.FieldsSeq(c.columns) {
+			class := sensitive.ClassifyColumn(sensitive.Field{Name: name, Owner: c.table}, strings.Fields(c.columns))
+			found[class] = append(found[class], name)
+		}
+		if strings.Join(found[sensitive.Credential], " ") != c.credentials || strings.Join(found[sensitive.Personal], " ") != c.personal {
+			t.Errorf("%s(%s): credentials %v, personal %v", c.table, c.columns, found[sensitive.Credential], found[sensitive.Personal])
+		}
+	}
+}

@@ -53,6 +53,7 @@ type connector struct {
 	ids        section[manifest.IDKind]
 	models     section[manifest.Model]
 	presenters section[manifest.Presenter]
+	tables     section[manifest.Table]
 	prompts    section[manifest.Prompt]
 	resources  section[manifest.Resource]
 	routers    []*router
@@ -98,6 +99,7 @@ func join(files []*file) *connector {
 		c.ids.addAll(f.Name, f.doc.IDs)
 		c.models.addAll(f.Name, f.doc.Models)
 		c.presenters.addAll(f.Name, f.doc.Presenters)
+		c.tables.addAll(f.Name, f.doc.Tables)
 		c.prompts.addAll(f.Name, f.doc.Prompts)
 		c.resources.addAll(f.Name, f.doc.Resources)
 		c.addRouter(&router{file: f.Name, toolset: c.head.Defaults.Toolset}, f.doc.Tools, f.doc.Routers)

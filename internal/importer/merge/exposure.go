@@ -49,7 +49,7 @@ func (m *merger) withheldFields(tools []*match) withheld {
 	for _, key := range m.memory.Fields {
 		keys[key] = true
 	}
-	for _, l := range m.links(m.theirs, tools).models {
+	for _, l := range append(m.links(m.theirs, tools).models, m.successors()...) {
 		base, ours, next := m.base.shape(l.from), m.ours.shape(l.from), m.merged.shape(l.to)
 		for _, name := range next.showable() {
 			if keys[base.key(name)] {
@@ -225,20 +225,26 @@ func (s shape) isFreeform(name string) bool {
 func (m *merger) reportShown() {
 	ours, merged := m.ours.views(), m.merged.views()
 	shown := map[string][]string{}
+	add := func(presenter string, before *view) {
+		compare(merged[presenter], before, func(path, name string, now, before *view) {
+			if !before.shows(name) {
+				shown[presenter] = added(shown[presenter], path)
+			} else if before.shape.mask(name) != "" && now.shape.mask(name) == "" {
+				shown[presenter] = added(shown[presenter], path+" (no longer masked)")
+			}
+		})
+	}
 	for _, t := range m.merged.tools {
 		for _, presenter := range t.presenters() {
 			before := ours[presenter]
 			if t.was != nil && !slices.Contains(t.was.presenters(), presenter) {
 				before = ours[t.was.Returns]
 			}
-			compare(merged[presenter], before, func(path, name string, now, before *view) {
-				if !before.shows(name) {
-					shown[presenter] = added(shown[presenter], path)
-				} else if before.shape.mask(name) != "" && now.shape.mask(name) == "" {
-					shown[presenter] = added(shown[presenter], path+" (no longer masked)")
-				}
-			})
+			add(presenter, before)
 		}
+	}
+	for _, t := range m.merged.tables.byName {
+		add(t.Returns, ours[t.Returns])
 	}
 	for _, presenter := range slices.Sorted(maps.Keys(shown)) {
 		m.changes.Shown = append(m.changes.Shown, presenter+": "+strings.Join(shown[presenter], ", "))

@@ -80,6 +80,7 @@ func (l *layout) fill() {
 	deal(l, l.merged.ids, l.ours.ids, l.theirs.ids, func(p *manifest.Part) *manifest.Map[manifest.IDKind] { return &p.IDs })
 	deal(l, l.merged.models, l.ours.models, l.theirs.models, func(p *manifest.Part) *manifest.Map[manifest.Model] { return &p.Models })
 	deal(l, l.merged.presenters, l.ours.presenters, l.theirs.presenters, func(p *manifest.Part) *manifest.Map[manifest.Presenter] { return &p.Presenters })
+	deal(l, l.merged.tables, l.ours.tables, l.theirs.tables, func(p *manifest.Part) *manifest.Map[manifest.Table] { return &p.Tables })
 	deal(l, l.merged.prompts, l.ours.prompts, l.theirs.prompts, func(p *manifest.Part) *manifest.Map[manifest.Prompt] { return &p.Prompts })
 	deal(l, l.merged.resources, l.ours.resources, l.theirs.resources, func(p *manifest.Part) *manifest.Map[manifest.Resource] { return &p.Resources })
 	for _, r := range l.merged.routers {

@@ -104,6 +104,11 @@ func (m *merger) links(other *connector, tools []*match) *linker {
 			l.presenter(link{from[i], to[i]})
 		}
 	}
+	for _, name := range m.base.tables.names {
+		if there := other.tables.get(name); there != nil {
+			l.presenter(link{m.base.tables.get(name).Returns, there.Returns})
+		}
+	}
 	for _, name := range m.base.presenters.names {
 		l.presenter(link{name, name})
 	}

@@ -78,10 +78,13 @@ func (m *merger) merge() {
 		ids:        mergeSection(m, "ids", m.base.ids, m.ours.ids, m.theirs.ids),
 		models:     mergeSection(m, "models", m.base.models, m.ours.models, m.theirs.models),
 		presenters: mergeSection(m, "presenters", m.base.presenters, m.ours.presenters, m.theirs.presenters),
+		tables:     mergeSection(m, "tables", m.base.tables, m.ours.tables, m.theirs.tables),
 		prompts:    mergeSection(m, "prompts", m.base.prompts, m.ours.prompts, m.theirs.prompts),
 		resources:  mergeSection(m, "resources", m.base.resources, m.ours.resources, m.theirs.resources),
 	}
 	m.mergeTools(tools)
+	m.dropTables()
+	m.followColumns()
 	m.dropReferencesToDeleted()
 	m.keepWhatIsNeeded()
 	withheld := m.withheldFields(tools)
@@ -92,8 +95,10 @@ func (m *merger) merge() {
 	}
 	m.dropConcealedFilters()
 	m.undeclareFreeform()
+	m.settleTables()
 	m.remember(withheld)
 	m.reportTools()
+	m.reportTables()
 	m.reportShown()
 }
 

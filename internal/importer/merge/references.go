@@ -70,6 +70,10 @@ func (m *merger) keepWhatIsNeeded() {
 		}
 		m.needModels(append(modelsIn(t.Params...), profileModel(t.Profile))...)
 	}
+	for _, t := range m.merged.tables.entries() {
+		restore(m, "sources", t.Value.Source, &m.merged.sources, &m.ours.sources)
+		restore(m, "presenters", t.Value.Returns, &m.merged.presenters, &m.ours.presenters)
+	}
 	if len(m.merged.sources.names) > 1 && m.merged.head.Defaults.Source == "" {
 		m.merged.head.Defaults.Source = m.ours.head.Defaults.Source
 	}

@@ -62,6 +62,9 @@ func (c *connector) renameModel(from, to string) {
 
 func (c *connector) renamePresenter(from, to string) {
 	c.presenters.rename(from, to)
+	for _, t := range c.tables.byName {
+		t.Returns = replaced(t.Returns, from, to)
+	}
 	for _, t := range c.tools {
 		t.Returns, t.Views = replaced(t.Returns, from, to), slices.Clone(t.Views)
 		for i, view := range t.Views {

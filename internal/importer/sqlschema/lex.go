@@ -1,0 +1,78 @@
+package sqlschema
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/bridge/sqldb"
+)
+
+// token is a piece of the SQL that defines a view or a column.
+type token struct {
+	// bare is a keyword, an unquoted name or a sign; name is a name, quoted or not. Both are in lower case.
+	bare, name string
+	start, end int
+}
+
+func (t token) is(words ...string) bool { return slices.Contains(words, t.bare) }
+
+type tokens []token
+
+const (
+	commonTokens = `--[^\n]*|/\*.*?\*/|"(?:[^"]|"")*"|[\w$\x{80}-\x{10FFFF}]+|\S`
+	backticked   = "`(?:[^`]|``)*`|"
+	plainString  = `'(?:[^']|'')*'|`
+)
+
+var (
+	tokenPatterns = map[sqldb.Dialect]*regexp.Regexp{
+		sqldb.DialectSQLite:   regexp.MustCompile(`(?s)\[[^\]]*\]|` + backticked + plainString + commonTokens),
+		sqldb.DialectPostgres: regexp.MustCompile(`(?s)` + plainString + commonTokens),
+		sqldb.DialectMySQL:    regexp.MustCompile(`(?s)'(?:[^'\\]|''|\\.)*'|-|` + backticked + commonTokens), // it keeps no comments, and 1--1 is none
+	}
+	startsName = regexp.MustCompile(`^[\w\x{80}-\x{10FFFF}]`)
+)
+
+func lex(sql string, dialect sqldb.Dialect) (all tokens) {
+	for _, span := range tokenPatterns[dialect].FindAllStringIndex(sql, -1) {
+		t, text := token{start: span[0], end: span[1]}, strings.ToLower(sql[span[0]:span[1]])
+		switch quote := text[:1]; {
+		case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "/*"):
+			continue
+		case startsName.MatchString(text):
+			t.bare, t.name = text, text
+		case len(text) == 1:
+			t.bare = text
+		// SQLite takes a string for a name where only a name can stand.
+		case quote != "'" || dialect == sqldb.DialectSQLite && all.at(len(all)-1).is("from", "join", ".", "as"):
+			t.name = strings.ReplaceAll(text[1:len(text)-1], quote+quote, quote)
+		}
+		all = append(all, t)
+	}
+	return all
+}
+
+// at returns no token beyond the ends.
+func (all tokens) at(i int) token {
+	if i < 0 || i >= len(all) {
+		return token{}
+	}
+	return all[i]
+}
+
+// split cuts at the given words or signs where they are not in brackets.
+func (all tokens) split(separators ...string) (parts []tokens) {
+	depth, start := 0, 0
+	for i, t := range all {
+		switch {
+		case t.is("(", "["):
+			depth++
+		case t.is(")", "]"):
+			depth--
+		case depth == 0 && t.is(separators...):
+			parts, start = append(parts, all[start:i]), i+1
+		}
+	}
+	return append(parts, all[start:])
+}

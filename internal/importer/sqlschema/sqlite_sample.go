@@ -1,0 +1,101 @@
+package sqlschema
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lotse-mcp/lotse/bridge/sqldb"
+	"github.com/lotse-mcp/lotse/bridge/sqldb/tables"
+	"github.com/lotse-mcp/lotse/internal/importer/relational"
+	"github.com/lotse-mcp/lotse/internal/spell"
+	"github.com/lotse-mcp/lotse/model"
+)
+
+const milliseconds = tables.Milliseconds
+
+const sampleQuery = `SELECT group_concat(DISTINCT typeof(v)) AS stored, min(v) AS least, max(v) AS most,
+	max(typeof(v) = 'text' AND (v GLOB '*Z' OR v GLOB '*:*[+-][0-9][0-9]:[0-9][0-9]')) AS zoned
+FROM (SELECT %[1]s AS v FROM %[2]s WHERE %[1]s IS NOT NULL LIMIT 200)`
+
+// SampleTimes sets how the times of a schema are stored, from the data in an SQLite file.
+// A column without data, or one that the file lacks, keeps what it has.
+func SampleTimes(ctx context.Context, dsn string, schema *relational.Schema) error {
+	db, err := open(dsn)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return db.Read(ctx, func(tx *sqldb.Tx) error {
+		for _, t := range schema.Tables {
+			for _, column := range t.Columns {
+				if column.HasDate() {
+					probe := *column
+					newCatalog(tx).sampleColumn(ctx, t, &probe, false)
+					column.Epoch = probe.Epoch
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// sample looks at the data where a declared type does not tell what SQLite holds.
+func (c *catalog) sample(ctx context.Context, t *relational.Table, untyped []*relational.Column) {
+	const patience = 3 * time.Second // a view may compute for ever
+	hurried, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for _, column := range t.Columns {
+		isUntyped := slices.Contains(untyped, column)
+		if isUntyped || column.HasDate() || column.Kind == model.Integer && namesATime(column.Name) {
+			c.sampleColumn(hurried, t, column, isUntyped)
+		}
+	}
+	if c.err != nil && hurried.Err() != nil && ctx.Err() == nil {
+		c.err, c.Warnings = nil, append(c.Warnings, t.Name+" is slow to read, so some of its types were not checked against its data")
+	}
+}
+
+func namesATime(name string) bool {
+	words := spell.Words(name)
+	return len(words) > 0 && slices.Contains([]string{"at", "time", "date", "timestamp", "created", "updated", "modified", "expires"}, words[len(words)-1])
+}
+
+func (c *catalog) sampleColumn(ctx context.Context, t *relational.Table, column *relational.Column, untyped bool) {
+	quote := sqldb.DialectSQLite.Quote
+	rows := c.query(ctx, fmt.Sprintf(sampleQuery, quote(column.StoredName()), quote(t.StoredName())))
+	if len(rows) == 0 || rows[0]["stored"] == "" {
+		return
+	}
+	found := rows[0]
+	numeric := !strings.Contains(found["stored"], "text") && !strings.Contains(found["stored"], "blob")
+	least, _ := strconv.ParseFloat(found["least"], 64) // they are only used if numeric
+	most, _ := strconv.ParseFloat(found["most"], 64)
+	// As seconds, the limit is past the year 5000; as milliseconds, it is in 1973.
+	const limit, year2000, year2100, lastJulianDay = 1e11, 946_684_800, 4_102_444_800, 5_373_484
+	epoch, perSecond := tables.Seconds, 1.0
+	if max(most, -least) > limit {
+		epoch, perSecond = milliseconds, 1000
+	}
+	switch {
+	case untyped && found["stored"] == "integer":
+		column.Type = relational.Integer
+	case untyped && numeric, column.HasDate() && numeric && found["stored"] != "integer" && most <= lastJulianDay:
+		column.Type, column.Epoch = relational.Float, ""
+	case untyped && found["stored"] == "blob":
+		column.Type = relational.Bytes
+	case untyped:
+		column.Type = relational.Text
+	case !numeric:
+		if column.Epoch = ""; found.is("zoned") && column.Format == tables.FormatLocalDateTime {
+			column.Type = relational.Instant
+		}
+	case column.Format == model.FormatDate:
+		column.Epoch = epoch
+	case column.HasDate(), least/perSecond >= year2000 && most/perSecond < year2100: // another integer may be a duration
+		column.Type, column.Epoch = relational.Instant, epoch
+	}
+}

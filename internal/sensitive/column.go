@@ -1,0 +1,52 @@
+package sensitive
+
+import "slices"
+
+var (
+	sessionOwners = setOf(`session sessions`)
+	// A session with a column of one of these words lets someone in. Others only count visits.
+	loginWords  = setOf(`user expires expire expiry expiration expired activity sess payload data`)
+	sessionKeys = setOf(`id sid key sessionid sessionkey sessid`)
+	// A session's state holds what a login has put there.
+	sessionStates = setOf(`sess data sessiondata payload`)
+
+	// A hash in a table of one of these is a password's.
+	accountOwners = setOf(`user users account accounts login logins auth member members admin admins`)
+	hashes        = setOf(`hash hashed digest`)
+	// Whoever knows the code of one of these is let in.
+	passOwners = setOf(`invite invites invitation invitations verification verifications otp otps reset resets magiclink magiclinks share shares`)
+	passes     = setOf(`code hash key value slug nonce`)
+	// What one of these is sent to is an email address or a phone number.
+	challengeOwners = setOf(`verification verifications otp otps`)
+	recipients      = setOf(`target identifier recipient`)
+	// In a table of one of these, a name is a person's legal one.
+	namedPeople = setOf(`citizen citizens patient patients address addresses`)
+)
+
+// ClassifyColumn is [Classify] for a column, of which its table's other columns tell more.
+func ClassifyColumn(f Field, siblings []string) Class {
+	class, name, owner := Classify(f), phraseOf(f.Name), phraseOf(f.Owner)
+	switch {
+	case class == Credential, f.Shape != Text:
+	case owner.endsIn(sessionOwners) && isLoginSecret(name, siblings),
+		owner.endsIn(accountOwners) && name.is(hashes), owner.endsIn(passOwners) && name.is(passes):
+		return Credential
+	case owner.holds(challengeOwners) && name.is(recipients), owner.endsIn(namedPeople) && len(name) == 1 && name[0] == "name":
+		return Personal
+	}
+	return class
+}
+
+func isLoginSecret(name phrase, siblings []string) bool {
+	has := func(fits func(phrase) bool) bool {
+		return slices.ContainsFunc(siblings, func(sibling string) bool { return fits(phraseOf(sibling)) })
+	}
+	if !has(func(p phrase) bool { return p.holds(loginWords) }) {
+		return false
+	}
+	// Beside a token of the session's own, the ID only names the row.
+	hasToken := has(func(p phrase) bool { return p.is(sessionTokens) })
+	return name.is(sessionStates) || name.is(sessionKeys) && (!hasToken || name.last() != "id")
+}
+
+var sessionTokens = setOf(`token sessiontoken tokenhash hashedtoken secret secrethash`)
