@@ -137,7 +137,10 @@ func (b *builder) storable(t *Table, field *model.Field, value any) (any, error)
 	k := kindOf(field)
 	text, isText := value.(string)
 	items, isList := value.([]any)
+	number, isNumber := value.(json.Number)
 	switch {
+	case k == floatKind && isNumber:
+		return number.Float64()
 	case k == arrayKind && isList && b.dialect == sqldb.DialectPostgres:
 		return sqldb.Array{Items: items}, nil
 	case k == jsonKind || k == arrayKind:

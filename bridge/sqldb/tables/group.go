@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lotse-mcp/lotse/bridge/sqldb"
 )
 
 // grain is the rows that some aggregates range over. Each such row counts once
@@ -226,6 +228,8 @@ func (b *builder) aggregated(e *expr) string {
 	arg := e.args[0]
 	var present string
 	switch {
+	case e.text == "avg" && b.dialect == sqldb.DialectMySQL: // which would keep only four more digits
+		return b.render(arg, nil) + " * " + fractional
 	case e.text != "count" || e.distinct && arg.op != opAll:
 		return b.render(arg, nil)
 	case arg.op == opLiteral || arg.op == opAll && arg.at.parent == nil:

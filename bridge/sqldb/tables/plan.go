@@ -158,7 +158,7 @@ func (p *Plan) addOutput(e *expr, alias string) {
 		if inner.op == opCall && (inner.text == "count" || slices.Contains(dateParts, inner.text)) || inner.isArithmetic() {
 			out.KeepsUnit = false
 		}
-		return true
+		return inner.op != opCall || inner.text != "count" // no rule of a column holds for its count
 	})
 	p.Outputs = append(p.Outputs, out)
 }

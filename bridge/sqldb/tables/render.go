@@ -43,13 +43,16 @@ func (b *builder) render(e *expr, known func(*expr) string) string {
 	case opBetween:
 		return "(" + args[0] + " BETWEEN " + args[1] + " AND " + args[2] + ")"
 	case opDivide: // never in whole numbers, and null by zero, as only some databases have it
-		return "(" + args[0] + " * 1.0000000000 / NULLIF(" + args[1] + ", 0))"
+		return "(" + args[0] + " * " + fractional + " / NULLIF(" + args[1] + ", 0))"
 	}
 	if e.isArithmetic() && e.kind == integerKind {
 		args[0] = b.widened(args[0])
 	}
 	return "(" + strings.Join(args, " "+string(e.op)+" ") + ")"
 }
+
+// fractional is a factor that gives a quotient enough decimal places on every database.
+const fractional = "1.0000000000"
 
 // widened keeps arithmetic on small or unsigned integers from overflowing.
 func (b *builder) widened(text string) string {
