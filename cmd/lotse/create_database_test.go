@@ -18,7 +18,7 @@ func TestCreateFromAnSQLiteFile(t *testing.T) {
 	w.lotse(0, "create", "odd", "--vector", "sql", "--from", "file:./${odd}.db")
 	w.has(w.lotse(0, "call", "odd", "query", "table=notes"), "blue")
 
-	w.has(w.lotse(0, "create", "db", "--vector", "sql", "--from", "my shop.db", "--tenant-column", "team"), "Imported 1 table,", "lotse call db describe")
+	w.has(w.lotse(0, "create", "db", "--vector", "sql", "--from", "my shop.db", "--tenant-column", "team"), "Imported 1 table,", "lotse call db --tenant TENANT describe")
 	inside := workshop{t, w.path("db")}
 	rows := inside.lotse(0, "call", ".", "--tenant", "red", "query", "table=notes")
 	w.has(rows, "red")

@@ -21,6 +21,8 @@ type Report struct {
 	Writes int
 	// Excluded lists those left out because they hand out a secret, and Skipped those that could not be imported.
 	Excluded, Skipped []string
+	// HasTenants says that each call needs a tenant.
+	HasTenants bool
 	// Unserved lists the tables that have no path to the tenant.
 	Unserved []string
 	Warnings []string

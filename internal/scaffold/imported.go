@@ -24,7 +24,11 @@ func imported(vector string) Vector {
 		}
 		project := &Project{Report: result.Report.String(), Next: []string{"lotse tools " + r.dirWord(), "lotse serve " + r.dirWord()}}
 		if result.Report.Tables > 0 {
-			project.Next[0] = "lotse call " + r.dirWord() + " describe"
+			target := r.dirWord()
+			if result.Report.HasTenants {
+				target += " --tenant TENANT"
+			}
+			project.Next = []string{"lotse call " + target + " describe", "lotse serve " + target}
 		}
 		for _, file := range result.Files {
 			project.Files = append(project.Files, File(file))

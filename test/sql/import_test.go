@@ -87,6 +87,7 @@ CREATE VIEW starred AS SELECT r.*, r.p AS q FROM renamed r;
 CREATE VIEW united AS SELECT id, title AS t FROM posts UNION ALL SELECT id, password_hash FROM users;
 CREATE VIEW nested AS SELECT x.k AS v, x.id FROM (SELECT id, password_hash AS k FROM users) x;
 CREATE VIEW common AS WITH x (k) AS (SELECT email FROM users) SELECT k FROM x;
+CREATE VIEW joined AS SELECT p.title, (SELECT max(e.password_hash) FROM users e) AS k, u.email AS m FROM posts p LEFT JOIN users u ON (u.id = p.author_id);
 CREATE VIEW counted AS SELECT org_id, count(email) AS n FROM users GROUP BY org_id;`, scaffold.Request{Writes: true})
 		c.has(c.report, "nested: it reads password_hash", "all of the view common is masked")
 		s := c.serve()
@@ -95,8 +96,15 @@ CREATE VIEW counted AS SELECT org_id, count(email) AS n FROM users GROUP BY org_
 		}
 		c.yields(s, "query", `{"table":"renamed","where":"id = 1"}`, `[{"contact":"[masked]","id":1,"who":"ann"}]`)
 		c.yields(s, "query", `{"table":"counted","where":"org_id = 1"}`, `[{"n":1,"org_id":1}]`)
+		c.yields(s, "query", `{"table":"joined","where":"title = 'first'"}`, `[{"m":"[masked]","title":"first"}]`)
 		s.Fails("NotWritable", "delete", lotsetest.Args{"table": "renamed", "where": "id = 1"})
 	})
+}
+
+func TestImportConcealsAWholeRowInAView(t *testing.T) {
+	c := createFromScript(t, databases.New(t, sqldb.DialectPostgres), forumScript+
+		"CREATE MATERIALIZED VIEW whole AS SELECT u.id, u::text AS a, to_jsonb(u) ->> 'password_hash' AS b FROM users u", scaffold.Request{})
+	c.yields(c.serve(), "query", `{"table":"whole","where":"id = 1"}`, `[{"id":1}]`)
 }
 
 func TestImportKeepsHostileNamesAsText(t *testing.T) {

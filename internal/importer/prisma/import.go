@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/lotse-mcp/lotse/bridge/sqldb"
 	"github.com/lotse-mcp/lotse/internal/importer"
@@ -21,12 +22,12 @@ func Import(ctx context.Context, from string, options relational.Options) (*impo
 	if err != nil {
 		return nil, err
 	}
+	if !slices.ContainsFunc(blocks, (*block).hasRows) {
+		return nil, fmt.Errorf("%s has no models; for a schema in several files, pass their folder", from)
+	}
 	schema, err := convert(blocks, options.DSN)
 	if err != nil {
 		return nil, err
-	}
-	if len(schema.Tables) == 0 {
-		return nil, fmt.Errorf("%s has no models; for a schema in several files, pass their folder", from)
 	}
 	// Prisma's own engine stores times as milliseconds, and its driver adapters as text.
 	if schema.Dialect == sqldb.DialectSQLite && options.DSN != "" {

@@ -136,7 +136,8 @@ func (s *Schema) generate(o Options, chosen []*Table, related relations) (*impor
 	}
 	doc := &manifest.Document{Version: manifest.Version, Name: o.Name, Part: manifest.Part{Instructions: []string{instruction}, Tools: tools(o)}}
 	report := importer.Report{
-		Tables: len(chosen), Tools: len(doc.Tools), Unserved: unserved(chosen), Skipped: s.skipped(), Warnings: slices.Clone(s.Warnings),
+		Tables: len(chosen), Tools: len(doc.Tools), HasTenants: hasTenants(chosen), Unserved: unserved(chosen),
+		Skipped: s.skipped(), Warnings: slices.Clone(s.Warnings),
 	}
 	var db manifest.Source
 	db, report.Variables = source(s.Dialect, o)
