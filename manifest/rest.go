@@ -59,6 +59,8 @@ type RESTPaging struct {
 	FromZero bool `key:"from_zero"`
 	// The parameter for how many items to skip.
 	Offset string `key:"offset"`
+	// Whether the first item has the offset 1.
+	FromOne bool `key:"from_one"`
 	// The parameter for a cursor.
 	Cursor string `key:"cursor"`
 	// The parameter for how many items to send.
@@ -110,7 +112,7 @@ func newRoute(declared *REST, verb lotse.Verb) *rest.Route {
 	}
 	if p := declared.Paging; p != nil {
 		route.Paging = rest.Paging{
-			Size: p.Size, Page: p.Page, Offset: p.Offset, Cursor: p.Cursor, MaxSize: p.MaxSize, FromZero: p.FromZero,
+			Size: p.Size, Page: p.Page, Offset: p.Offset, Cursor: p.Cursor, MaxSize: p.MaxSize, FromZero: p.FromZero, FromOne: p.FromOne,
 			Next: p.Next, FromItem: p.FromItem, More: p.More, Partial: p.Partial, Manual: p.Manual, Total: p.Total,
 		}
 	}

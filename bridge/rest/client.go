@@ -10,6 +10,7 @@
 package rest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -93,6 +94,24 @@ func (c *Client) Do(ctx context.Context, route *Route, args model.Args) (any, er
 	return resp.result()
 }
 
+const redacted = "[redacted]"
+
+// withoutCredential removes the client's own secrets from an answer, whose links may repeat them.
+func (c *Client) withoutCredential(body []byte) []byte {
+	const shortest = 16 // a shorter one may well be a word of the data
+	if c.config.Credential == nil {
+		return body
+	}
+	for _, secret := range c.config.Credential.secrets() {
+		for _, form := range []string{secret, url.QueryEscape(secret), strings.ReplaceAll(secret, "/", `\/`)} {
+			if len(secret) >= shortest && bytes.Contains(body, []byte(form)) {
+				body = bytes.ReplaceAll(body, []byte(form), []byte(redacted))
+			}
+		}
+	}
+	return body
+}
+
 // scrub removes the client's credentials from text that the API or the network wrote.
 func (c *Client) scrub(text string) string {
 	var secrets []string
@@ -102,7 +121,7 @@ func (c *Client) scrub(text string) string {
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	for _, secret := range secrets {
 		if secret != "" {
-			text = strings.NewReplacer(secret, "[redacted]", url.QueryEscape(secret), "[redacted]").Replace(text)
+			text = strings.NewReplacer(secret, redacted, url.QueryEscape(secret), redacted).Replace(text)
 		}
 	}
 	return text

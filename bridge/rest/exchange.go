@@ -90,6 +90,7 @@ func (c *Client) send(ctx context.Context, req *request) (*response, *fault.Erro
 		resp.body, err = io.ReadAll(io.LimitReader(incoming.Body, MaxResponseBytes+1))
 	}
 	tooLarge := incoming.ContentLength > MaxResponseBytes && req.route.Method != http.MethodHead || len(resp.body) > MaxResponseBytes
+	resp.body = c.withoutCredential(resp.body)
 	switch {
 	case resp.status == http.StatusSeeOther && !req.route.safe(): // done; the result is elsewhere
 		resp.body = nil

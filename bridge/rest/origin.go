@@ -63,7 +63,7 @@ func (c *Client) authorize(req *http.Request) error {
 func (c *Client) withoutSecrets(query string) string {
 	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), func(part string) bool {
 		unescaped, _ := url.QueryUnescape(part)
-		return c.scrub(part) != part || c.scrub(unescaped) != unescaped
+		return c.scrub(part) != part || c.scrub(unescaped) != unescaped || strings.Contains(part, redacted)
 	}), "&")
 }
 

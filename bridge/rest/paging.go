@@ -25,6 +25,8 @@ type Paging struct {
 	MaxSize int
 	// FromZero says that the first page is number 0.
 	FromZero bool
+	// FromOne says that the first item has the offset 1.
+	FromOne bool
 
 	// These are dotted paths in the answer. Next holds the cursor or, if there is
 	// no Cursor, the next page's URL. FromItem is the field of the last item that is the cursor.
@@ -72,6 +74,8 @@ type position struct {
 	Link   string `json:"l,omitempty"` // what the API's link changed of the request
 	// Digest is of the page before, if it was only a guess that another follows.
 	Digest uint32 `json:"d,omitempty"`
+	// Last identifies the item that a growing list must still have in the same place.
+	Last uint32 `json:"i,omitempty"`
 	// Stuck says that more exists, or may, and that there is no way to ask for it.
 	Stuck bool `json:"x,omitempty"`
 }
@@ -82,6 +86,13 @@ var (
 	errManual = fault.New(CodeCannotPage, "The API may have more items, which a cursor does not reach.").
 			WithRecovery("Call again without the cursor, and set the tool's own parameters to go on after the last item. An empty list is the end.")
 )
+
+func (p Paging) stuck() error {
+	if p.Manual {
+		return errManual
+	}
+	return errStuck
+}
 
 // List fetches the page that a token stands for, asking for size items. The
 // first token is "". It never says that a full page is the last unless the API does.
@@ -94,11 +105,8 @@ func (c *Client) List(ctx context.Context, route *Route, args model.Args, token 
 			return Page{}, err
 		}
 	}
-	switch {
-	case at.Stuck && route.Paging.Manual:
-		return Page{}, errManual
-	case at.Stuck:
-		return Page{}, errStuck
+	if at.Stuck {
+		return Page{}, route.Paging.stuck()
 	}
 	w := walk{c, route, args, min(size, cmp.Or(route.Paging.MaxSize, size))}
 	got, err := w.fetch(ctx, at)
@@ -147,7 +155,9 @@ func (w walk) request(at position) (*request, error) {
 			set(p.Page, at.Pages)
 		}
 		set(p.Cursor, at.Cursor)
-		set(p.Offset, at.Seen)
+		if set(p.Offset, at.Seen); p.FromOne {
+			set(p.Offset, at.Seen+1)
+		}
 	}
 	req, err := w.route.request(args)
 	if err == nil && at.Link != "" {
@@ -173,17 +183,34 @@ func (w walk) fetch(ctx context.Context, at position) (fetched, error) {
 	if err != nil {
 		return fetched{}, err
 	}
-	if w.grows(at) {
-		got.items = got.items[min(at.Seen, len(got.items)):]
+	if w.grows(at) && at.Seen > 0 {
+		// A longer answer may begin elsewhere, as "the latest n" in rising order does.
+		if len(got.items) < at.Seen || identity(got.items[at.Seen-1]) != at.Last {
+			return fetched{}, w.route.Paging.stuck()
+		}
+		got.items = got.items[at.Seen:]
 	}
 	// An API that ignores the paging that it describes sends the same page again.
-	if got.digest = crc32.ChecksumIEEE([]byte(jsonText(got.items))) | 1; got.digest == at.Digest {
+	if got.digest = digest(got.items); got.digest == at.Digest {
 		if verdict := got.decide(position{}, w.size); verdict == goesOn || verdict == unknown && len(got.items) == w.size {
-			return fetched{}, errStuck
+			return fetched{}, w.route.Paging.stuck()
 		}
 		return fetched{verdict: ends}, nil
 	}
 	return got, nil
+}
+
+// digest is never 0.
+func digest(value any) uint32 { return crc32.ChecksumIEEE([]byte(jsonText(value))) | 1 }
+
+// identity goes by an item's ID if it can, since the rest may change between calls.
+func identity(item any) uint32 {
+	for _, name := range []string{"id", "_id", "uuid", "key", "name"} {
+		if id, _ := lookup(item, name); id != nil {
+			return digest(id)
+		}
+	}
+	return digest(item)
 }
 
 // usualCaps are lengths at which a list more likely met a cap of the API's than its end.
@@ -194,6 +221,9 @@ func (w walk) following(ctx context.Context, at position, got fetched) (position
 	p, count := w.route.Paging, len(got.items)
 	next := position{Seen: at.Seen + count, Pages: at.Pages + 1}
 	verdict := got.decide(at, w.size)
+	if count == 0 && got.verdict == unknown && got.total != nil && *got.total > int64(next.Seen) {
+		return position{Stuck: true}, true // items were missed, as when pages count from zero
+	}
 	if verdict == ends {
 		return next, false
 	}
@@ -206,6 +236,9 @@ func (w walk) following(ctx context.Context, at position, got fetched) (position
 		}
 	}
 	canGrow := w.grows(at) && count > 0 && (p.MaxSize == 0 || next.Seen < p.MaxSize)
+	if canGrow && next.Link == "" {
+		next.Last = identity(got.items[count-1])
+	}
 	counts := p.Page != "" || p.Offset != "" && count > 0
 	next.Stuck = next.Link == "" && next.Cursor == nil && !counts && !canGrow
 	if next.Link == "" && next.Cursor == nil || verdict == unknown {
@@ -214,7 +247,7 @@ func (w walk) following(ctx context.Context, at position, got fetched) (position
 	switch {
 	case verdict == goesOn:
 		return next, true
-	case w.grows(at) && count < w.size && p.MaxSize == 0 && slices.Contains(usualCaps, next.Seen):
+	case w.grows(at) && count < w.size && p.MaxSize == 0 && (slices.Contains(usualCaps, next.Seen) || p.Manual && next.Seen > 0):
 		return position{Stuck: true}, true
 	case p.Manual && count > 0 && p.Size == "":
 		return position{Stuck: true}, true
@@ -222,10 +255,10 @@ func (w walk) following(ctx context.Context, at position, got fetched) (position
 		return next, false
 	case w.grows(at) && next.Stuck, count == w.size && p.Size != "":
 		return next, true
-	case next.Stuck || p.Size != "" && count < w.size && (p.MaxSize != 0 || w.grows(at)):
+	case next.Stuck || w.grows(at) && count < w.size:
 		return next, false
 	}
-	// A short page proves nothing, since the API may have a lower cap of its own. Look.
+	// A short page proves nothing, since the API may have a lower cap, or filter after paging. Look.
 	ahead, err := w.fetch(ctx, next)
 	return next, err != nil || len(ahead.items) > 0
 }

@@ -88,7 +88,25 @@ func TestEveryWayOfPagingYieldsEachItemOnce(t *testing.T) {
 			shelf{start: func(number func(string) int, size int) int { return number("page") * size }, answer: bare},
 			rest.Route{Paging: rest.Paging{Page: "page", Size: "size", FromZero: true}}, false,
 		},
-		"offsets":           {shelf{start: byAfter, answer: bare}, rest.Route{Paging: rest.Paging{Offset: "after", Size: "size"}}, false},
+		"offsets": {shelf{start: byAfter, answer: bare}, rest.Route{Paging: rest.Paging{Offset: "after", Size: "size"}}, false},
+		"offsets from one": {
+			shelf{start: func(number func(string) int, _ int) int { return max(number("start"), 1) - 1 }, answer: bare},
+			rest.Route{Paging: rest.Paging{Offset: "start", Size: "size", FromOne: true}}, false,
+		},
+		"a cap below the stated one": {shelf{start: byPage, answer: bare}, rest.Route{Paging: rest.Paging{Page: "page", Size: "size", MaxSize: 50}}, false},
+		"a URL in place of a cursor": {shelf{start: byAfter, answer: enveloped}, rest.Route{Unwrap: "data", Paging: rest.Paging{Cursor: "after", Next: "meta.url"}}, true},
+		"an undeclared URL in the body": {shelf{start: byAfter, answer: func(_ http.Header, items []model.Record, to int, more bool) any {
+			if more {
+				return model.Record{"data": items, "links": model.Record{"next": "/v1/items?after=" + strconv.Itoa(to)}}
+			}
+			return model.Record{"data": items}
+		}}, rest.Route{Unwrap: "data"}, true},
+		"an empty list is left out": {shelf{start: byAfter, answer: func(_ http.Header, items []model.Record, _ int, _ bool) any {
+			if len(items) == 0 {
+				return model.Record{"kind": "shelf#list"}
+			}
+			return model.Record{"kind": "shelf#list", "items": items}
+		}}, rest.Route{Unwrap: "items", Paging: rest.Paging{Offset: "after", Size: "size"}}, false},
 		"the last item":     {shelf{start: byAfter, answer: bare}, rest.Route{Paging: rest.Paging{Cursor: "after", FromItem: "id", Size: "size"}}, false},
 		"a flag":            {shelf{start: byAfter, answer: enveloped}, rest.Route{Unwrap: "data", Paging: rest.Paging{Cursor: "after", FromItem: "id", More: "has_more", Size: "size"}}, true},
 		"a cursor":          {shelf{start: byAfter, answer: enveloped}, rest.Route{Unwrap: "data", Paging: rest.Paging{Cursor: "after", Next: "meta.cursor", Size: "size"}}, true},
@@ -153,6 +171,14 @@ func TestAListThatCannotBeFollowedNeverLooksComplete(t *testing.T) {
 		"pages are ignored on a short list": {shelf{3, 100, bare, atStart}, paged, 3, ""},
 		"pages are ignored on a long list":  {shelf{99, 100, bare, atStart}, paged, 10, "CannotPage"},
 		"pages are ignored below a total":   {shelf{99, 7, counting, atStart}, paged, 7, "CannotPage"},
+		"an undeclared flag":                {shelf{99, 7, enveloped, atStart}, rest.Route{Unwrap: "data"}, 7, "CannotPage"},
+		"manual paging meets an odd cap":    {shelf{99, 7, bare, atStart}, rest.Route{Paging: rest.Paging{Size: "size", Manual: true}}, 7, "CannotPage"},
+		"pages count from zero unsaid":      {shelf{3, 100, counting, func(number func(string) int, size int) int { return number("page") * size }}, paged, 0, "CannotPage"},
+		"a longer answer begins elsewhere":  {shelf{99, 100, bare, func(_ func(string) int, size int) int { return (size - 10) / 2 }}, sizeOnly, 10, "CannotPage"},
+		"a message in place of the list": {
+			shelf{3, 100, func(http.Header, []model.Record, int, bool) any { return model.Record{"message": "Log in."} }, atStart},
+			rest.Route{Unwrap: "items"}, 0, "UnexpectedAnswer",
+		},
 		"the API gave up": {
 			shelf{3, 100, func(_ http.Header, items []model.Record, _ int, _ bool) any {
 				return model.Record{"items": items, "gave_up": true}

@@ -2,16 +2,17 @@ package rest
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/lotse-mcp/lotse/fault"
 	"github.com/lotse-mcp/lotse/model"
@@ -41,7 +42,14 @@ func (r *response) json() (any, error) {
 }
 
 func (r *response) parse() (any, error) {
-	dec := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(r.body, []byte("\uFEFF"))))
+	body := r.body
+	if !utf8.Valid(body) { // valid UTF-8 is often labelled as something else
+		_, params, _ := mime.ParseMediaType(r.header.Get("Content-Type"))
+		if charset, err := htmlindex.Get(params["charset"]); err == nil {
+			body, _ = charset.NewDecoder().Bytes(body) // what is left fails as JSON
+		}
+	}
+	dec := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
 	dec.UseNumber()
 	var value any
 	if err := dec.Decode(&value); err != nil {
@@ -51,18 +59,6 @@ func (r *response) parse() (any, error) {
 		return nil, errors.New("text follows the value")
 	}
 	return value, nil
-}
-
-// reportsFailure spots an envelope that says so behind a status of success.
-func (r *response) reportsFailure() bool {
-	if r.request.route.Unwrap == "" {
-		return false
-	}
-	body, _ := r.json() // what is not JSON is dealt with later
-	envelope, _ := body.(model.Record)
-	data, _ := lookup(envelope, r.request.route.Unwrap)
-	hasError := !slices.Contains([]string{"", "[]", "{}", "false", "0"}, cmp.Or(text(envelope["error"]), text(envelope["errors"])))
-	return envelope["ok"] == false || envelope["success"] == false || data == nil && hasError
 }
 
 func (r *response) result() (any, error) {

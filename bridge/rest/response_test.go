@@ -58,6 +58,12 @@ func TestAnAnswerIsReadAsItsRouteSays(t *testing.T) {
 		"an envelope":             {post, answering(200, `{"data":{"a":1},"errors":[]}`), `{"a":1}`},
 		"an envelope's failure":   {post, answering(200, `{"ok":false}`), "UpstreamError"},
 		"an envelope's errors":    {post, answering(200, `{"data":null,"errors":[{"code":1}]}`), "UpstreamError"},
+		"an envelope's status":    {post, answering(200, `{"status":"error","message":"no"}`), "UpstreamError"},
+		"a bare failure":          {rest.Route{Method: "POST"}, answering(200, `{"ok":false,"error":"no_channel"}`), "UpstreamError"},
+		"an undescribed failure":  {rest.Route{Method: "POST", Answer: rest.AnswerNames}, answering(200, `{"success":false}`), "UpstreamError"},
+		"a record of a failure":   {rest.Route{Method: "POST"}, answering(200, `{"id":1,"status":"failed"}`), `{"id":1,"status":"failed"}`},
+		"a health check":          {get(""), answering(200, `{"ok":false}`), `{"ok":false}`},
+		"JSON in Latin-1":         {get(""), answering(200, "{\"a\":\"\xfc\"}", "Content-Type", "application/json; charset=ISO-8859-1"), `{"a":"ü"}`},
 		"a write's odd answer":    {post, answering(201, "Created"), `null`},
 		"a write that sees other": {post, answering(303, "", "Location", "/v1/done"), `null`},
 		"a write at a login page": {post, answering(200, "<html>Log in"), "UnexpectedAnswer"},
@@ -76,6 +82,23 @@ func TestAnAnswerIsReadAsItsRouteSays(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnAnswerDoesNotRepeatTheCredential(t *testing.T) {
+	const token = "0123456789abcdef"
+	api := newMock(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.RawQuery == "p=2" {
+			fmt.Fprint(w, `{"data":[{"id":2}]}`)
+			return
+		}
+		fmt.Fprintf(w, `{"data":[{"url":"/f?t=%s"}],"next":"/v1/x?p=2&t=%[1]s"}`, token)
+	})
+	client := api.client(t, rest.Config{Credential: rest.Bearer(token)})
+	route := &rest.Route{Method: "GET", Path: "/x", Unwrap: "data", Paging: rest.Paging{Next: "next"}}
+	first, err := client.List(t.Context(), route, nil, "", 10)
+	equal(t, []any{asJSON(first.Items), err}, []any{`[{"url":"/f?t=[redacted]"}]`, nil})
+	second, err := client.List(t.Context(), route, nil, first.Next, 10)
+	equal(t, []any{asJSON(second.Items), err}, []any{`[{"id":2}]`, nil})
 }
 
 func TestAnEndlessAnswerIsRefused(t *testing.T) {

@@ -46,7 +46,7 @@ func (w walk) read(resp *response) (fetched, error) {
 		return got, errNotReady
 	case !resp.empty():
 		var err error
-		if envelope, data, err = resp.data(); err != nil {
+		if envelope, data, err = resp.data(); err != nil && !w.omitsItsList(envelope) {
 			return got, err
 		}
 	}
@@ -73,7 +73,7 @@ func (w walk) read(resp *response) (fetched, error) {
 		got.verdict = verdictOf(got.link != "")
 	}
 	if next := declared(p.Next); text(next) != "" {
-		if got.verdict = goesOn; p.Cursor != "" {
+		if got.verdict = goesOn; p.Cursor != "" && !linksBy(text(next), w.route.Param(p.Cursor).Name) {
 			got.cursor = next
 		} else if p.Page+p.Offset == "" || strings.Contains(text(next), "?") {
 			got.link = text(next)
@@ -84,7 +84,20 @@ func (w walk) read(resp *response) (fetched, error) {
 	if more, err := strconv.ParseBool(cmp.Or(text(declared(p.More)), resp.header.Get("X-HasMore"), resp.header.Get("X-Has-More"))); err == nil {
 		got.verdict = verdictOf(more)
 	}
+	if got.verdict == unknown && got.total == nil && len(items) > 0 && p.Next+p.More == "" {
+		if sign := signOfMore(envelope); sign != "" {
+			if got.verdict = goesOn; p.Page+p.Offset+p.Cursor == "" && strings.Contains(sign, "?") {
+				got.link = sign
+			}
+		}
+	}
 	return got, nil
+}
+
+// linksBy spots the next page's URL where a bare cursor was declared.
+func linksBy(next, parameter string) bool {
+	link, err := url.Parse(next)
+	return err == nil && link.Query().Has(parameter)
 }
 
 // decide adds what follows from the total, and from how the page was reached.

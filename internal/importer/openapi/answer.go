@@ -30,18 +30,21 @@ func (d *description) readAnswer(op *operation) {
 		return
 	}
 	s := response.schema
-	isJSON := rest.IsJSON(response.media) || response.media == "*/*" && s.kind != stringKind
+	record := d.recordIn(s)
+	isJSON := rest.IsJSON(response.media) || response.media == "*/*" && s.kind != stringKind || response.media == "text/plain" && record != nil
 	switch {
 	case response.media == "text/event-stream":
 		op.broken = errors.New("it answers with an endless stream")
 		return
+	case !isJSON && record != nil && d.conceals(d.entityOf(record, pascal(op.name)), map[*entity]bool{}):
+		return // as a file it would pass whole
 	case !isJSON || s.isFile():
 		a.kind = rest.AnswerFile
 		if !strings.Contains(response.media, "*") && response.media != "application/octet-stream" && !isJSON {
 			a.accept = response.media + ", */*;q=0.1"
 		}
 		return
-	case response.media != rest.JSON && response.media != "*/*":
+	case response.media != rest.JSON && rest.IsJSON(response.media):
 		a.accept = response.media
 	}
 	if p := op.parameter(rest.InHeader, "Accept"); p != nil && p.schema.fallback != "" { // it may pick the API's version
@@ -67,9 +70,20 @@ func (d *description) readAnswer(op *operation) {
 		d.readPaging(op)
 	}
 	// The agent needs the envelope to page on by itself.
-	if a.envelope != nil && op.unknownPaging() != nil {
+	if a.envelope != nil && op.unknownPaging() != nil && (a.paging == nil || a.paging.Size+a.paging.More+a.paging.Total == "") {
 		*a = answer{kind: rest.AnswerObject, accept: a.accept, entity: d.entityOf(a.envelope, pascal(op.name))}
 	}
+}
+
+// recordIn returns the object with fields that a schema is or lists, or nil.
+func (d *description) recordIn(s *schema) *schema {
+	if s = d.structured(s); s.kind == arrayKind {
+		s = d.structured(d.of(s.items))
+	}
+	if s.properties == nil {
+		return nil
+	}
+	return s
 }
 
 // nodeFor lets a schema that was put together here stand as a property.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lotse-mcp/lotse/internal/sensitive"
+	"github.com/lotse-mcp/lotse/internal/spell"
 )
 
 // entity is an object in a response, on its way to becoming a model.
@@ -65,8 +66,12 @@ func (d *description) fieldsOf(e *entity) []*field {
 		e.fields = append(e.fields, f)
 	}
 	for _, f := range e.fields {
-		if f.shape() == sensitive.Text && e.revealsSecret(f) {
+		switch {
+		case f.shape() != sensitive.Text:
+		case e.revealsSecret(f) || e.isHookAddress(f):
 			f.class = sensitive.Credential
+		case f.class == sensitive.Harmless && e.isContactValue(f):
+			f.class = sensitive.Personal
 		}
 	}
 	return e.fields
@@ -80,12 +85,49 @@ var (
 // revealsSecret spots the credentials that a name alone does not.
 func (e *entity) revealsSecret(f *field) bool {
 	switch name := snake(f.name); {
-	case name == "url" || name == "uri": // that of a webhook holds its token, and that of a database its password
-		return e.field("token") != nil && strings.Contains(strings.ToLower(e.owner), "webhook") || e.field("password") != nil && e.field("host") != nil
+	case name == "url" || name == "uri": // that of a database holds its password
+		return e.field("password") != nil && e.field("host") != nil
+	case name == "value" && slices.ContainsFunc(e.fields, marksAValueSecret):
+		return true
 	case name == "key" || name == "value" || strings.HasSuffix(name, "_key"):
 		return statedSecret.MatchString(f.schema.description) && !statedPublic.MatchString(strings.ReplaceAll(name, "_", " ")+" "+f.schema.description)
 	}
 	return false
+}
+
+var (
+	secrecyFlags  = wordSet("masked secured sensitive secret issecret issensitive encrypted")
+	hookWords     = wordSet("hook hooks webhook webhooks")
+	hookAddresses = wordSet("url uri target targeturl callbackurl payloadurl deliveryurl endpoint endpointurl")
+	hookName      = regexp.MustCompile(`(?:^|_)(?:webhook|(?:web)?hook_ur[il])$`)
+)
+
+func marksAValueSecret(f *field) bool {
+	return f.leaf.kind == booleanKind && secrecyFlags[spell.Fold(f.name)]
+}
+
+// isHookAddress spots where a webhook is delivered. Whoever knows such a URL can often post to it.
+func (e *entity) isHookAddress(f *field) bool {
+	isHook := slices.ContainsFunc(spell.Words(e.name+" "+e.owner), func(word string) bool { return hookWords[word] })
+	return isHook && hookAddresses[spell.Fold(f.name)] || hookName.MatchString(snake(f.name)) && !f.schema.expandable
+}
+
+// isContactValue spots the value in a record such as {type: email, value: ...}.
+func (e *entity) isContactValue(f *field) bool {
+	return f.name == "value" && slices.ContainsFunc(e.fields, func(label *field) bool {
+		return slices.ContainsFunc(label.leaf.enum, func(member string) bool {
+			return slices.Contains([]string{"email", "phone", "mobile"}, spell.Fold(member))
+		})
+	})
+}
+
+// conceals reports whether an entity holds a field to hide or mask, at any depth.
+func (d *description) conceals(e *entity, seen map[*entity]bool) bool {
+	if e == nil || seen[e] {
+		return false
+	}
+	seen[e] = true
+	return slices.ContainsFunc(d.fieldsOf(e), func(f *field) bool { return f.class != sensitive.Harmless || d.conceals(d.child(e, f), seen) })
 }
 
 // inner returns the schema of a list's items or a map's values, or nil.

@@ -42,7 +42,7 @@ func (d *description) payloadOf(op *operation, s *schema) string {
 	inner, isUsual := d.structured(d.of(s.property(payload))), payloadNames[spell.Fold(payload)]
 	switch {
 	case inner.kind != arrayKind:
-		if payload == "result" || isUsual && inner.kind == objectKind {
+		if (payload == "result" || isUsual && inner.kind == objectKind) && (!hasPaging || !d.pagesBeside(s, payload)) {
 			return payload
 		}
 	case d.of(s.property("total")).kind == numberKind && !hasPaging: // a sum, and no count
@@ -50,6 +50,12 @@ func (d *description) payloadOf(op *operation, s *schema) string {
 		return payload
 	}
 	return ""
+}
+
+// pagesBeside reports whether unwrapping an object would lose the way on in a list within it.
+func (d *description) pagesBeside(envelope *schema, payload string) bool {
+	rest := &schema{properties: slices.DeleteFunc(slices.Clone(envelope.properties), func(p property) bool { return p.name == payload })}
+	return d.envelopeField(rest, nextNames, stringKind, integerKind) != "" || d.envelopeField(rest, moreNames, booleanKind) != "" || d.totalField(rest) != ""
 }
 
 func isAboutPaging(name string, envelope *schema) bool {

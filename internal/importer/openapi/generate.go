@@ -119,7 +119,8 @@ func (g *generator) addTool(op *operation, doc *manifest.Document) error {
 		g.fieldsOf(a.entity)
 	}
 	if unknown := op.unknownPaging(); unknown != nil {
-		tool.REST.Paging = &manifest.RESTPaging{Manual: true, Partial: cmp.Or(a.paging, &manifest.RESTPaging{}).Partial}
+		tool.REST.Paging = new(*cmp.Or(a.paging, &manifest.RESTPaging{}))
+		tool.REST.Paging.Manual = true
 		tool.Description = sentences(tool.Description, "The API may send only a part of the list; go on by "+strings.Join(unknown, ", ")+".")
 		g.report.Warnings = append(g.report.Warnings, fmt.Sprintf("%s seems to page by %s in a way that is not recognised; declare its paging", op, strings.Join(unknown, ", ")))
 	}

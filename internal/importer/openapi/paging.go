@@ -33,7 +33,8 @@ var (
 	statedSize     = regexp.MustCompile(`(?i)\b(?:number of|how many) \w+ (?:per page|to (?:return|fetch|retrieve))`)
 	statedOffset   = regexp.MustCompile(`(?i)\b(?:number of|how many) \w+ to skip|\b(?:offset|index) of the first \w+ to return`)
 	timeUnit       = regexp.MustCompile(`(?i)\b(?:seconds|minutes|hours|days|weeks|months|years|date|time(?:stamp)?)\b`)
-	aboutPaging    = regexp.MustCompile(`(?i)\bpag(?:inat|ing)|\b(?:next|previous) (?:page|batch|set of)|\bcursor\b`)
+	aboutPaging    = regexp.MustCompile(`(?i)\bpag(?:inat|ing)|\b(?:next|previous) (?:page|batch|set of)|\bcursor\b|\bID (?:greater|higher|less|lower) than\b`)
+	countsFromOne  = regexp.MustCompile(`(?i)\b(?:1|one)[- ](?:based|indexed)|\bstart(?:s|ing)? (?:at|from|with) (?:1|one)\b`)
 	countsFromZero = regexp.MustCompile(`(?i)\b(?:0|zero)[- ](?:based|indexed)|\bstart(?:s|ing)? (?:at|from|with) (?:0|zero)\b`)
 )
 
@@ -71,9 +72,11 @@ func (d *description) readPaging(op *operation) {
 		paging.Cursor = take(cursor)
 	case page != nil:
 		paging.Page = take(page)
-		paging.FromZero = page.schema.fallback == "0" || countsFromZero.MatchString(page.description) || page.schema.min == "0" && page.schema.fallback == ""
+		paging.FromZero = page.schema.fallback == "0" || countsFromZero.MatchString(page.description) ||
+			page.schema.fallback == "" && (page.schema.min == "0" || page.schema.min == "" && isSpringPage(a.envelope) && !countsFromOne.MatchString(page.description))
 	case offset != nil:
 		paging.Offset = take(offset)
+		paging.FromOne = offset.schema.fallback == "1" || offset.schema.fallback != "0" && (countsFromOne.MatchString(offset.description) || isSCIMList(a.envelope))
 	case cursor != nil && followsLastItem(op, cursor, reverse, paging):
 		paging.Cursor, paging.FromItem = take(cursor), "id"
 	}
@@ -86,6 +89,15 @@ func (d *description) readPaging(op *operation) {
 	if paging != (manifest.RESTPaging{}) {
 		a.paging = &paging
 	}
+}
+
+// Spring Data counts pages from zero and SCIM items from one, which descriptions seldom say.
+func isSpringPage(envelope *schema) bool {
+	return envelope != nil && envelope.property("totalElements") != nil && envelope.property("number") != nil
+}
+
+func isSCIMList(envelope *schema) bool {
+	return envelope != nil && envelope.property("Resources") != nil && envelope.property("totalResults") != nil
 }
 
 func (op *operation) queryParameter(fits func(*parameter) bool) *parameter {
@@ -117,10 +129,9 @@ func (op *operation) markingParameter(names map[string]bool) *parameter {
 	return op.queryParameter(func(p *parameter) bool { return p.marksAPlace() && names[pagingName(p.name)] })
 }
 
-// unknownPaging returns the parameters that seem to page a list which the bridge
-// takes for complete, as it has no parameter to set and no sign to read.
+// unknownPaging returns the parameters that seem to page a list in which the bridge has no way on.
 func (op *operation) unknownPaging() (names []string) {
-	if p := op.answer.paging; !op.answer.list || !op.reads() || p != nil && *p != (manifest.RESTPaging{Partial: p.Partial}) {
+	if p := op.answer.paging; !op.answer.list || !op.reads() || p != nil && p.Page+p.Offset+p.Cursor+p.Next != "" {
 		return nil
 	}
 	for _, p := range op.params {
@@ -135,7 +146,8 @@ func (p *parameter) seemsToPage() bool {
 	if strings.HasPrefix(p.schema.format, "date") || p.schema.kind == booleanKind {
 		return false
 	}
-	return p.hasPagingName() || doubtfulParams[pagingName(p.name)] && !isTimeSpan(p) || aboutPaging.MatchString(p.description)
+	name := pagingName(p.name)
+	return p.hasPagingName() || (doubtfulParams[name] || reverseParams[name]) && !isTimeSpan(p) || aboutPaging.MatchString(p.description)
 }
 
 // followsLastItem reports whether the cursor is surely the last item's ID. With

@@ -36,6 +36,8 @@ func TestPagingYieldsEachItemOnce(t *testing.T) {
 		"page in brackets": {query("page[number] integer", "page[size] integer"), "{properties: {data: " + rows + "}}", "page[number]", "1", `{"data":ROWS}`, ""},
 		"a page object": {query("page integer, minimum: 0"), "{properties: {content: " + rows + ", totalElements: {type: integer}, totalPages: {type: integer}, number: {type: integer}, pageable: {}}}",
 			"page", "0", `{"content":ROWS,"totalElements":7}`, ""},
+		"a Spring page": {query("page integer"), "{properties: {content: " + rows + ", totalElements: {type: integer}, totalPages: {type: integer}, number: {type: integer}}}",
+			"page", "0", `{"content":ROWS,"totalElements":7}`, ""},
 		"offset": {query("offset integer", "limit integer"), "{properties: {rows: " + rows + ", total: {type: integer}}}", "offset", "", `{"rows":ROWS,"total":7}`, ""},
 		"offset by its description": {"parameters: [{in: query, name: s, description: Number of rows to skip., schema: {type: integer}}, " +
 			"{in: query, name: n, description: Number of rows to return., schema: {type: integer}}]", rows, "s", "", "ROWS", ""},
@@ -77,6 +79,17 @@ func TestPagingYieldsEachItemOnce(t *testing.T) {
 	}
 }
 
+func TestOffsetsThatCountFromOne(t *testing.T) {
+	for _, operation := range []string{
+		query("startIndex integer, default: 1") + ", " + answering("{properties: {Resources: "+rows+"}}"),
+		query("startIndex integer") + ", " + answering("{properties: {Resources: "+rows+", totalResults: {type: integer}}}"),
+	} {
+		api := connect(t, only(v3, "GET /a", operation))
+		api.reply(`{"Resources":[]}`).call(t, "op", "")
+		expectEqual(t, api.sent(), "GET /a?startIndex=1")
+	}
+}
+
 func TestUnrecognisedPagingDoesNotPassForTheWholeList(t *testing.T) {
 	t.Run("an envelope stays, with its way on", func(t *testing.T) {
 		api := connect(t, only(v3, "GET /a", query("bookmark string")+", "+answering("{properties: {data: "+rows+", meta: {properties: {resume: {type: string}}}}}")))
@@ -96,6 +109,17 @@ func TestUnrecognisedPagingDoesNotPassForTheWholeList(t *testing.T) {
 	t.Run("a full page is never the last", func(t *testing.T) {
 		api := connect(t, only(v3, "GET /a", query("limit integer, maximum: 2", "max_id string")+", "+answering(rows)))
 		expectText(t, api.reply(`[{"id":"1"},{"id":"2"}]`).call(t, "op", "").Text, `"has_more":true`)
+	})
+	t.Run("a size beside IDs to go on from", func(t *testing.T) {
+		api := connect(t, only(v3, "GET /a", query("limit integer, maximum: 2", "before string", "after string")+", "+answering(rows)))
+		expectText(t, api.definition("op"), "go on by before, after")
+		first := api.reply(`[{"id":"9"},{"id":"8"}]`).call(t, "op", "")
+		expectText(t, api.Call("op", first.Page.Next.Arguments).Text, "CannotPage", "to go on after the last item")
+	})
+	t.Run("a list within the payload keeps its cursor", func(t *testing.T) {
+		api := connect(t, only(v3, "GET /a", query("cursor string")+", "+
+			answering("{properties: {data: {properties: {users: "+rows+"}}, meta: {properties: {next_cursor: {type: string}}}}}")))
+		expectText(t, api.reply(`{"data":{"users":[]},"meta":{"next_cursor":"c2"}}`).call(t, "op", "").Text, `"next_cursor":"c2"`)
 	})
 	t.Run("a span of time is no paging", func(t *testing.T) {
 		api := connect(t, only(v3, "GET /a", query("from string, format: date")+", "+answering(rows)))

@@ -53,7 +53,7 @@ func leadsToSecret(segments []string) bool {
 
 func (d *description) countSecrets(e *entity) (secrets int) {
 	for _, f := range d.fieldsOf(e) {
-		if f.class == sensitive.Credential {
+		if f.class == sensitive.Credential && !e.isHookAddress(f) { // a webhook's settings are worth reading without it
 			secrets++
 		}
 	}

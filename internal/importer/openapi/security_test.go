@@ -95,6 +95,24 @@ func TestCredentialsUnderHarmlessNamesAreHidden(t *testing.T) {
 	expectEqual(t, asJSON(api.call(t, "op", "").Data), `{"db":{"host":"h"},"id":1,"verify_key":"v","webhook":{"name":"n"}}`)
 }
 
+func TestFieldsThatTheirNeighboursGiveAway(t *testing.T) {
+	api := connect(t, only(v3, "GET /a", answering(`{properties: {id: {type: integer}, url: {type: string}, hooks_url: {type: string}, slack_webhook: {type: string},
+    hook: {properties: {name: {type: string}, config: {properties: {url: {type: string}, format: {type: string}}}}},
+    variable: {properties: {key: {type: string}, value: {type: string}, masked: {type: boolean}}},
+    contact: {properties: {type: {enum: [email, phone]}, value: {type: string}}}}}`))).
+		reply(`{"id":1,"url":"u","hooks_url":"h","slack_webhook":"LEAK","hook":{"config":{"url":"LEAK","format":"json"}},
+		  "variable":{"key":"K","value":"LEAK"},"contact":{"type":"email","value":"LEAK"}}`)
+	expectText(t, api.call(t, "op", "").Text, "!LEAK", `"url":"u"`, `"hooks_url":"h"`, `"format":"json"`, `"key":"K"`)
+}
+
+func TestAnotherMediaTypeDoesNotPassHiddenFields(t *testing.T) {
+	for media, shown := range map[string]string{"text/plain": `"name":"n"`, "application/xml": "field_names"} {
+		api := connect(t, only(v3, "GET /a", "responses: {'200': {content: {"+media+": {schema: "+
+			"{properties: {id: {type: integer}, name: {type: string}, login: {properties: {password: {type: string}}}}}}}}}"))
+		expectText(t, api.reply(`{"name":"n","login":{"password":"LEAK"}}`).call(t, "op", "").Text, "!LEAK", shown)
+	}
+}
+
 func TestCredentialsAreHiddenAndPersonalDataMasked(t *testing.T) {
 	const user = `{properties: {id: {type: integer}, email: {type: string}, pin: {type: string, format: password}, apiKey: {type: string},
     token_type: {type: string}, public_key: {type: string}, total_tokens: {type: integer}, settings: {additionalProperties: {type: string}},
