@@ -23,7 +23,7 @@ var (
 	queryParams = &model.Model{Fields: []*model.Field{
 		tableParam,
 		textsParam("fields", "Default: all columns. Each is a column, a path through relations (album.artist.name), arithmetic, "+
-			"year/quarter/month/day/hour/date(x), round(x, 2), coalesce(x, 0), or count(*), count(relation), count(distinct x), sum/avg/min/max(x); "+
+			"year/quarter/month/day/hour/date(x), round(x, 2), coalesce(x, 0), abs/lower/upper/length(x), or count(*), count(relation), count(distinct x), sum/avg/min/max(x); "+
 			"optionally \"... as name\". Beside an aggregate, the other fields form the groups. No row is counted twice."),
 		whereParam("As in SQL, on the same expressions: status = 'open' and (year(created) >= 2024 or customer.name like 'A%'); in, between, is null. " +
 			"It may name an aggregate or its alias."),

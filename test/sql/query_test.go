@@ -31,6 +31,7 @@ func TestQueriesPickRowsAndColumns(t *testing.T) {
 		{ask("orders", "id | customer.country.name"), "101 Germany; 102 Germany; 103 Germany; 104 null"},
 		{ask("orders", "year(placed) | quarter(placed) | month(placed) | day(placed) | hour(placed) | date(placed)", "where", "id = 102"), "2024 4 11 2 18 2024-11-02"},
 		{ask("line", "quantity / 4 | quantity / 0 | -quantity | round(price / 3, 2)", "where", "order_id = 101 and place = 1"), "0.5 null -2 3.37"},
+		{ask("customer", "upper(name) loud | lower(name) | length(name) | abs(100 - id * 2)", "where", "lower(name) = 'ada'"), "ADA ada 3 102"},
 		{ask("orders", "id", "order_by", "placed desc"), "103; 102; 101; 104"},
 		{ask("orders", "id", "order_by", "placed"), "101; 102; 103; 104"},
 		{ask("orders", "id | coalesce(note, 'none') as text", "order_by", "text | id desc"), "103 100%; 101 first; 104 none; 102 none"},
@@ -89,6 +90,7 @@ func TestMistakenQueriesAreRefusedWithTheWayOut(t *testing.T) {
 			{ask("orders", "id", "where", "status = 'closed'"), "one of open, paid"},
 			{ask("orders", "id", "where", "placed > 'last week'"), "a time such as"},
 			{ask("orders", "id", "where", "note = null"), "is null"},
+			{ask("orders", "id", "where", `{"status":"open"}`), "SQL's syntax"},
 			{ask("orders", "id", "where", "id = 1; DROP TABLE orders"), ";"},
 			{ask("orders", "id", "where", "id in (select id from audit)"), "select"},
 			{ask("orders", "id", "where", strings.Repeat("(", 5000)+"gift"+strings.Repeat(")", 5000)), "deep"},
@@ -103,6 +105,7 @@ func TestAnswersKeepColumnsApartAndCarryTheirRules(t *testing.T) {
 		server := shop(t, db)
 		wantText(t, server.OK("query", ask("line", "product.name | order.customer.name | place")).Text, `[{"product.name":"Anvil","order.customer.name":"Ada","place":1}`)
 		wantText(t, server.OK("query", ask("line", "sum(order.shipping) as total")).Text, "In euros.", "counts once")
+		wantText(t, server.OK("query", ask("payment", "avg(amount) as mean")).Text, `{"mean":15.333333333333`)
 		wantText(t, server.OK("query", ask("orders", "count(shipping)")).Text, "!In euros.")
 		wantText(t, dataOf(t, server.OK("get", args{"table": "line", "id": args{"order_id": 101, "place": 2}})), `{"order_id":101,"place":2,"product_id":102,"quantity":3,"price":0.1}`)
 		wantText(t, server.Fails("InvalidArguments", "get", args{"table": "line", "id": 101}).Message, "order_id and place")

@@ -70,6 +70,8 @@ func (e *expr) isArithmetic() bool {
 	return e.op == opPlus || e.op == opMinus || e.op == opTimes || e.op == opDivide
 }
 
+func (e *expr) divides() bool { return e.op == opDivide || e.op == opCall && e.text == "avg" }
+
 // each visits e and, where visit returns true, what it holds.
 func (e *expr) each(visit func(*expr) bool) {
 	if e != nil && visit(e) {

@@ -39,7 +39,7 @@ func lex(text string) ([]token, error) {
 		match := lexeme.FindStringSubmatch(rest)
 		if match == nil {
 			return nil, refuse("%s cannot be read from %s on. Put text in 'single quotes', and a name with odd characters in \"double quotes\".",
-				fault.Quote(text), fault.Quote(strings.TrimSpace(rest)))
+				fault.Quote(text), fault.Quote(strings.TrimSpace(rest))).WithRecovery(syntaxHelp)
 		}
 		for kind := wordToken; kind <= signToken; kind++ {
 			found := match[kind]

@@ -21,7 +21,8 @@ type sortTerm struct {
 	descending bool
 	// nullable ones are sorted with nulls last. The others keep the database's own order, and so its index.
 	nullable bool
-	isKey    bool
+	// neverNull says that a page need not look for nulls in it.
+	neverNull bool
 }
 
 // ordering breaks ties by the key. A concealed key would give itself away in
@@ -44,7 +45,7 @@ func (p *Plan) ordering(b *builder) ordering {
 	for _, term := range terms {
 		own := term.op == opColumn && term.at == p.root()
 		sort := sortTerm{text: b.render(term.expr, nil), kind: term.kind, descending: term.descending, nullable: !own || term.field.Nullable}
-		if sort.isKey = own && slices.Contains(t.Key, term.field.Name); sort.isKey && term.kind.hasDate() {
+		if sort.neverNull = own && slices.Contains(t.Key, term.field.Name); sort.neverNull && term.kind.hasDate() {
 			sort.text = b.column(t, b.alias(p.root()), term.field.Name) // as stored, where it is unique
 		}
 		// MySQL sorts an enum by its position and compares it by its text, and a float may not survive the way back.
@@ -72,6 +73,16 @@ func (b *builder) putsNullsLast(descending bool) bool {
 	return descending != (b.dialect == sqldb.DialectPostgres)
 }
 
+// beforeNulls returns the order for the rows whose first term is not null, if those with nulls follow them.
+func (b *builder) beforeNulls(order ordering) (ordering, bool) {
+	if !order.byKey || order.terms[0].neverNull || !order.terms[0].nullable && !b.putsNullsLast(order.terms[0].descending) {
+		return order, false
+	}
+	order.terms = slices.Clone(order.terms)
+	order.terms[0].neverNull = true
+	return order, true
+}
+
 // after returns the condition for the rows that follow the one with these values.
 func (b *builder) after(order ordering, last []scalar) string {
 	if len(last) != len(order.terms) {
@@ -89,7 +100,7 @@ func (b *builder) after(order ordering, last []scalar) string {
 		case value == nil && !nullsLast:
 			later = t.text + " IS NOT NULL"
 		case value == nil:
-		case nullsLast && !t.isKey:
+		case nullsLast && !t.neverNull:
 			tied, later = t.text+" = "+b.stored(t.kind, value), t.text+beyond+b.stored(t.kind, value)+" OR "+t.text+" IS NULL"
 		default:
 			tied, later = t.text+" = "+b.stored(t.kind, value), t.text+beyond+b.stored(t.kind, value)

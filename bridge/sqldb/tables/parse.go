@@ -10,6 +10,9 @@ import (
 // maxNesting keeps an expression within what every database parses.
 const maxNesting = 24
 
+const syntaxHelp = "Write text in SQL's syntax, such as status = 'open' and year(created) = 2024, without select, case or cast. " +
+	"For the distinct values of a column, name it in group_by."
+
 // parser reads the expressions of a query. After its first error it only unwinds.
 type parser struct {
 	source string
@@ -61,7 +64,8 @@ func parseTerms(texts []string, suffix func(*parser, *term)) ([]term, error) {
 }
 
 func withAlias(p *parser, t *term) {
-	if p.accept("as") {
+	next := p.peek()
+	if p.accept("as") || next.kind == nameToken || next.kind == wordToken && !keywords[strings.ToLower(next.text)] {
 		if t.alias = p.peek().text; t.alias == "" || p.peek().kind == signToken {
 			p.expected("a name")
 		}
@@ -88,7 +92,7 @@ func (p *parser) expected(what string) {
 		if len(p.tokens) > 0 {
 			found = fault.Quote(p.tokens[0].text)
 		}
-		p.err = refuse("In %s, %s stands where %s belongs.", fault.Quote(p.source), found, what)
+		p.err = refuse("In %s, %s stands where %s belongs.", fault.Quote(p.source), found, what).WithRecovery(syntaxHelp)
 	}
 	p.tokens = nil
 }

@@ -155,7 +155,7 @@ func (p *Plan) addOutput(e *expr, alias string) {
 		if inner.op == opColumn && !slices.Contains(out.Sources, Source{inner.at.table, inner.field.Name}) {
 			out.Sources = append(out.Sources, Source{inner.at.table, inner.field.Name})
 		}
-		if inner.op == opCall && (inner.text == "count" || slices.Contains(dateParts, inner.text)) || inner.isArithmetic() {
+		if inner.op == opCall && (inner.text == "count" || inner.text == "length" || slices.Contains(dateParts, inner.text)) || inner.isArithmetic() {
 			out.KeepsUnit = false
 		}
 		return inner.op != opCall || inner.text != "count" // no rule of a column holds for its count

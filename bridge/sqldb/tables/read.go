@@ -2,8 +2,10 @@ package tables
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lotse-mcp/lotse/bridge/sqldb"
 	"github.com/lotse-mcp/lotse/model"
@@ -23,26 +25,33 @@ func (p *Plan) Page(ctx context.Context, tx *sqldb.Tx, tenant, token string, lim
 	if err != nil {
 		return Page{}, err
 	}
-	b := newBuilder(tx, tenant)
-	var text string
-	var order ordering
-	if p.grouped {
-		text = b.selectGroups(p)
-	} else {
-		order = p.ordering(b)
-		text = b.selectRows(p, order, at.Last)
-	}
-	text += " LIMIT " + strconv.Itoa(limit+1) // one more tells whether there are more
-	if at.Last == nil && at.Passed > 0 {
-		text += " OFFSET " + strconv.FormatInt(at.Passed, 10)
-	}
-	rows, err := b.query(ctx, text)
+	rows, order, err := p.fetch(ctx, newBuilder(tx, tenant), at, limit+1) // one more tells whether there are more
 	page := Page{More: len(rows) > limit}
 	for i, row := range rows[:min(len(rows), limit)] {
 		page.Records = append(page.Records, p.record(row))
 		page.Tokens = append(page.Tokens, order.placeAfter(row[len(p.Outputs):], at.Passed+int64(i)+1))
 	}
 	return page, err
+}
+
+func (p *Plan) fetch(ctx context.Context, b *builder, at place, count int) (rows [][]any, order ordering, err error) {
+	stretch := " LIMIT " + strconv.Itoa(count)
+	if at.Last == nil && at.Passed > 0 {
+		stretch += " OFFSET " + strconv.FormatInt(at.Passed, 10)
+	}
+	if p.grouped {
+		rows, err = b.query(ctx, b.selectGroups(p)+stretch)
+		return rows, order, err
+	}
+	order = p.ordering(b)
+	// A condition that also admits the nulls at the end is no range of an index. Few pages need it.
+	if before, ok := b.beforeNulls(order); ok && at.Last != nil && at.Last[0] != "" {
+		if rows, err = b.query(ctx, b.selectRows(p, before, at.Last)+stretch); err != nil || len(rows) == count {
+			return rows, order, err
+		}
+	}
+	rows, err = b.query(ctx, b.selectRows(p, order, at.Last)+stretch)
+	return rows, order, err
 }
 
 func (p *Plan) record(row []any) model.Record {
@@ -52,7 +61,12 @@ func (p *Plan) record(row []any) model.Record {
 		if out.expr.op == opColumn {
 			epoch = out.expr.at.table.Columns[out.expr.field.Name].Epoch
 		}
-		record[out.Name] = canonical(out.expr.kind, epoch, row[i])
+		value := row[i]
+		// Each database ends a quotient at another digit, and no agent needs more than a float holds.
+		if digits, ok := value.(json.Number); ok && out.expr.has((*expr).divides) && strings.Contains(string(digits), ".") {
+			value, _ = digits.Float64()
+		}
+		record[out.Name] = canonical(out.expr.kind, epoch, value)
 	}
 	return record
 }

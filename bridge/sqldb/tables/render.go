@@ -119,6 +119,8 @@ func (b *builder) call(e *expr, args []string) string {
 	switch {
 	case e.text == "round" && b.dialect == sqldb.DialectPostgres:
 		args[0] = "CAST(" + args[0] + " AS numeric)"
+	case e.text == "length" && b.dialect == sqldb.DialectMySQL:
+		return "char_length(" + args[0] + ")"
 	case e.text == "date" && b.dialect != sqldb.DialectSQLite:
 		return "CAST(" + args[0] + " AS date)"
 	case sqliteParts[e.text] == "":

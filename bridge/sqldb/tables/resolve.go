@@ -139,7 +139,7 @@ func concealed(column *expr, use string) error {
 	if column.field.Filterable() {
 		return refuse("%s is masked, so it cannot be %s. It can only be looked up, with = or in.", column, use)
 	}
-	return refuse("%s is masked, so it cannot be %s.", column, use)
+	return refuse("%s is masked, so it cannot be %s.", column, use).WithRecovery("Leave it out, and tell rows apart by their key.")
 }
 
 func notAValue(rows *expr) error {

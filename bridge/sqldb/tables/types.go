@@ -8,7 +8,10 @@ import (
 	"github.com/lotse-mcp/lotse/model"
 )
 
-var dateParts = []string{"year", "quarter", "month", "day", "hour", "date"}
+var (
+	dateParts = []string{"year", "quarter", "month", "day", "hour", "date"}
+	functions = slices.Concat(aggregates, dateParts, []string{"round", "abs", "coalesce", "lower", "upper", "length"})
+)
 
 // assignKind checks the types of an operator's resolved operands, and gives it its own.
 func assignKind(e *expr) error {
@@ -104,8 +107,8 @@ func assignArithmetic(e *expr) error {
 func assignCall(e *expr) error {
 	arg := e.args[0]
 	switch {
-	case !e.isAggregate() && !slices.Contains(dateParts, e.text) && e.text != "round" && e.text != "coalesce":
-		return refuse("There is no function %s. Choose from: %s, round, coalesce.", fault.Quote(e.text), strings.Join(slices.Concat(aggregates, dateParts), ", "))
+	case !slices.Contains(functions, e.text):
+		return refuse("There is no function %s. Choose from: %s.", fault.Quote(e.text), strings.Join(functions, ", "))
 	case len(e.args) > 1 && e.text != "coalesce" && (e.text != "round" || len(e.args) > 2):
 		return refuse("%s has too many arguments.", e.text)
 	case e.distinct && (e.text != "count" || arg.op != opAll && !arg.kind.isOrdered()):
@@ -115,6 +118,11 @@ func assignCall(e *expr) error {
 	case arg.nodes() == nil && (e.text != "count" || arg.op != opLiteral) || arg.kind == conditionKind:
 		return refuse("%s takes a column, or something computed from columns.", e.text)
 	}
+	return assignResult(e, arg)
+}
+
+// assignResult checks a function's first argument, and gives the call its kind.
+func assignResult(e, arg *expr) error {
 	needs := func(ok bool, what string) error {
 		if !ok {
 			return refuse("%s takes %s, but %s.", e.text, what, describeKind(arg))
@@ -127,7 +135,12 @@ func assignCall(e *expr) error {
 		return nil
 	case "min", "max":
 		return needs(arg.kind.isNumber() || arg.kind.hasDate() || arg.kind == textKind || arg.kind == timeKind, "numbers, dates or text")
-	case "avg", "sum":
+	case "lower", "upper":
+		return needs(arg.kind == textKind, "text")
+	case "length":
+		e.kind = integerKind
+		return needs(arg.kind == textKind, "text")
+	case "avg", "sum", "abs":
 		if e.text == "avg" && e.kind == integerKind {
 			e.kind = decimalKind
 		}
