@@ -120,7 +120,7 @@ linters:
             - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
         bridges:
           list-mode: lax
-          files: ["**/bridge/*/*.go", "!$test"]
+          files: ["**/bridge/*/*.go", "**/bridge/*/*/*.go", "!$test"]
           allow:
             - github.com/lotse-mcp/lotse/fault
             - github.com/lotse-mcp/lotse/model

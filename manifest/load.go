@@ -35,7 +35,7 @@ type Options struct {
 }
 
 // Load reads the manifest at path, which is a folder with a lotse.yaml or the
-// file itself. It reaches no source and changes nothing.
+// file itself. It changes nothing, and reaches a source only to ask what the login of a tool for free-form SQL can read.
 //
 // An error means that a file could not be read as YAML of this format's version.
 // All other mistakes are left in the app, so that [lotse.App.Freeze] reports
