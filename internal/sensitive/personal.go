@@ -17,6 +17,10 @@ var (
 	networkNames = setOf(`ip ipaddress`)
 	// In a model that is personal data itself, these fields hold it.
 	personalOwners = setOf(`email emails phone phones phonenumber taxid taxids`)
+	// A repository has a full name too, so only theirs is personal.
+	people = setOf(`user users person persons people customer customers employee employees contact contacts member members
+		patient patients student students account accounts profile profiles author authors owner client clients`)
+	fullNames = setOf(`fullname`)
 )
 
 func isPersonal(name, owner phrase, shape Shape) bool {
@@ -25,6 +29,8 @@ func isPersonal(name, owner phrase, shape Shape) bool {
 		return false
 	case len(name) == 1 && (name[0] == "value" || name[0] == "number"):
 		return owner.endsIn(personalOwners) || name[0] == "number" && owner.has("card")
+	case name.endsIn(fullNames):
+		return owner.endsIn(people) || name.holds(people)
 	case name.endsIn(personal), shape != Object && name.endsIn(personalValues):
 		return true
 	case name.last() == "to" && name.head().last() == "sent":

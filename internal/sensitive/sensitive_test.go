@@ -31,7 +31,8 @@ func TestClassify(t *testing.T) {
 
 		{"personal data", sensitive.Personal, sensitive.Text, `email billing_email userEmail email_address email_sent_to email2 phone phone_number phone_home
 			mobile ssn social_security_number iban date_of_birth birth_date first_name last_name_kana account_holder_name cardholder_name
-			line1 address_line_2 address_zip zip_code postal_code ip Session.ip_address last_sign_in_ip remote_addr passport_number tax_id`},
+			line1 address_line_2 address_zip zip_code postal_code ip Session.ip_address last_sign_in_ip remote_addr passport_number tax_id
+			User.full_name customer_full_name`},
 		{"what a personal model holds", sensitive.Personal, sensitive.Text, `issuing.card.number tax_id.value shopping_member_emails.value Phone.number`},
 		{"personal numbers", sensitive.Personal, sensitive.Number, `latitude lng salary account_number`},
 		{"personal objects", sensitive.Personal, sensitive.Object, `address shipping_address dob`},
@@ -44,7 +45,7 @@ func TestClassify(t *testing.T) {
 			ChatCompletionTokenLogprob.token LogProb.token DeployKey.key SessionData.data EnvVar.key headers.key Variable.value TokenUsage.model`},
 		{"counts and flags", sensitive.Harmless, sensitive.Number, `total_tokens max_tokens token_count tokens time_to_first_token pass_rate
 			has_password is_mobile email_sent line start_line Issue.number`},
-		{"no person's data", sensitive.Harmless, sensitive.Text, `name full_name login mac_address server_address gateway_ip floating_ip.ip emails_url email_verified_at
+		{"no person's data", sensitive.Harmless, sensitive.Text, `name full_name Repository.full_name login mac_address server_address gateway_ip floating_ip.ip emails_url email_verified_at
 			address_line1_check shopping_address_id description zipball_url country_code`},
 		{"flags", sensitive.Harmless, sensitive.Flag, `password email secret`},
 		{"objects with fields of their own", sensitive.Harmless, sensitive.Object, `token_usage secret_settings auth zip`},
