@@ -7,32 +7,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"sync"
 	"testing"
-
-	"github.com/tiktoken-go/tokenizer"
 
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/client"
 	"github.com/lotse-mcp/lotse/internal/testenv"
+	"github.com/lotse-mcp/lotse/internal/testenv/tokens"
 	"github.com/lotse-mcp/lotse/lotsetest"
 	"github.com/lotse-mcp/lotse/manifest"
 )
-
-var benchCodec = sync.OnceValues(func() (tokenizer.Codec, error) { return tokenizer.Get(tokenizer.O200kBase) })
-
-func benchTokens(t testing.TB, text string) int {
-	t.Helper()
-	codec, err := benchCodec()
-	if err != nil {
-		t.Fatal(err)
-	}
-	tokens, err := codec.Count(text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tokens
-}
 
 // benchImport runs the binary on a shared description, with writes, and returns the connector's folder.
 func benchImport(t testing.TB, file string) string {
@@ -67,16 +50,6 @@ func benchFiles(t testing.TB, dir, pattern string) (contents [][]byte) {
 	return contents
 }
 
-// benchListCost counts each listed tool's name, description and input schema.
-func benchListCost(t testing.TB, server *lotsetest.Server) (tokens, size int) {
-	t.Helper()
-	for _, tool := range server.Surface().Tools {
-		text := tool.Name + tool.Description + string(tool.InputSchema)
-		tokens, size = tokens+benchTokens(t, text), size+len(text)
-	}
-	return tokens, size
-}
-
 // BenchmarkImport times `lotse create`, and gives the tokens of the tool list
 // beside those that listing every tool would cost.
 func BenchmarkImport(b *testing.B) {
@@ -86,8 +59,8 @@ func BenchmarkImport(b *testing.B) {
 			for b.Loop() {
 				benchImport(b, searchAPIs[api])
 			}
-			listed, _ := benchListCost(b, benchServer(b, dir, lotse.Config{}))
-			all, _ := benchListCost(b, benchServer(b, dir, lotse.Config{Exposure: lotse.Direct}))
+			listed := tokens.OfTools(b, benchServer(b, dir, lotse.Config{}).Surface())
+			all := tokens.OfTools(b, benchServer(b, dir, lotse.Config{Exposure: lotse.Direct}).Surface())
 			b.ReportMetric(float64(listed), "list-tokens")
 			b.ReportMetric(float64(all), "direct-tokens")
 		})

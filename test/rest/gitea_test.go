@@ -14,6 +14,7 @@ import (
 
 	"github.com/lotse-mcp/lotse/client"
 	"github.com/lotse-mcp/lotse/internal/testenv"
+	"github.com/lotse-mcp/lotse/internal/testenv/tokens"
 	"github.com/lotse-mcp/lotse/lotsetest"
 )
 
@@ -113,8 +114,8 @@ func giteaPages(t *testing.T, agent giteaAgent) {
 
 func giteaIsBrief(t *testing.T, agent giteaAgent) {
 	answer := agent.ok("call_query", giteaArgs{"tool": "issue_list_issues", "arguments": giteaShop("limit", 30)})
-	if tokens := benchTokens(t, answer.Text); answer.Page.Shown != 30 || tokens > 3000 {
-		t.Errorf("%d issues in %d tokens", answer.Page.Shown, tokens)
+	if cost := tokens.Count(t, answer.Text); answer.Page.Shown != 30 || cost > 3000 {
+		t.Errorf("%d issues in %d tokens", answer.Page.Shown, cost)
 	}
 }
 
@@ -208,6 +209,6 @@ func BenchmarkGiteaIssues(b *testing.B) {
 	for b.Loop() {
 		answer = agent.ok("call_query", giteaArgs{"tool": "issue_list_issues", "arguments": giteaShop("limit", 30)})
 	}
-	b.ReportMetric(float64(benchTokens(b, answer.Text)), "tokens")
-	b.ReportMetric(float64(benchTokens(b, string(g.api(b, "GET", "/repos/acme/shop/issues?limit=30", nil)))), "raw-tokens")
+	b.ReportMetric(float64(tokens.Count(b, answer.Text)), "tokens")
+	b.ReportMetric(float64(tokens.Count(b, string(g.api(b, "GET", "/repos/acme/shop/issues?limit=30", nil)))), "raw-tokens")
 }

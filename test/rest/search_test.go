@@ -8,6 +8,7 @@ import (
 
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/internal/importer"
+	"github.com/lotse-mcp/lotse/internal/testenv/tokens"
 	"github.com/lotse-mcp/lotse/lotsetest"
 	"github.com/lotse-mcp/lotse/manifest"
 )
@@ -86,12 +87,16 @@ func BenchmarkSearch(b *testing.B) {
 func TestTheToolListIsSmallAndItsCostIsEstimatedWell(t *testing.T) {
 	for _, api := range []string{"gitea", "github"} {
 		dir := benchImport(t, searchAPIs[api])
-		if tokens, _ := benchListCost(t, benchServer(t, dir, lotse.Config{})); tokens > 1500 {
-			t.Errorf("%s lists %d tokens", api, tokens)
+		if cost := tokens.OfTools(t, benchServer(t, dir, lotse.Config{}).Surface()); cost > 1500 {
+			t.Errorf("%s lists %d tokens", api, cost)
 		}
 	}
-	tokens, size := benchListCost(t, benchServer(t, benchImport(t, searchAPIs["gitea"]), lotse.Config{Exposure: lotse.Direct}))
-	if estimate := importer.Tokens(size); estimate*10 < tokens*9 || estimate*10 > tokens*11 {
-		t.Errorf("%d tokens were estimated as %d", tokens, estimate)
+	surface := benchServer(t, benchImport(t, searchAPIs["gitea"]), lotse.Config{Exposure: lotse.Direct}).Surface()
+	cost, size := tokens.OfTools(t, surface), 0
+	for _, tool := range surface.Tools {
+		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
+	}
+	if estimate := importer.Tokens(size); estimate*10 < cost*9 || estimate*10 > cost*11 {
+		t.Errorf("%d tokens were estimated as %d", cost, estimate)
 	}
 }
