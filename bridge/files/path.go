@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/lotse-mcp/lotse/fault"
@@ -99,3 +100,6 @@ func followLinks(path string, links int) (string, error) {
 	}
 	return followLinks(filepath.Clean(target), links-1)
 }
+
+// quoted is for a message. A resolved path is short enough to be shown whole.
+func (p Path) quoted() string { return strconv.Quote(p.String()) }

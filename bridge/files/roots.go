@@ -15,7 +15,8 @@ import (
 
 // Roots are the folders within reach. They are safe for concurrent use.
 type Roots struct {
-	roots []*os.Root // each named by its real, absolute path
+	roots  []*os.Root // each named by its real, absolute path
+	guards []func(Path) error
 }
 
 // RootsOf gives the roots of the call that ctx belongs to.
