@@ -22,30 +22,17 @@ type Observation struct {
 	Duration  time.Duration
 }
 
-// record writes the audit line, which holds no value from the arguments or the data.
+// record writes the audit line, which holds no data, and no argument unless it is [Audited].
 func (c *invocation) record(ctx context.Context, o outcome, result Result, took time.Duration) {
 	verdict := cmp.Or(result.Code, "ok")
 	if result.Question != nil {
 		verdict = "asked"
 	}
-	var verb Verb
-	if c.tool != nil {
-		verb = c.tool.Verb
-	}
 	size := len(result.Body)
 	for _, file := range result.Files {
 		size += len(file.Data)
 	}
-	caller := c.request.Caller
-	attrs := append(make([]slog.Attr, 0, 9),
-		slog.String("connector", c.registry.Name()),
-		slog.String("tool", c.toolName()),
-		slog.String("verb", string(verb)),
-		slog.String("caller", cmp.Or(caller.ID, "local")))
-	if caller.Tenant != "" {
-		attrs = append(attrs, slog.String("tenant", caller.Tenant))
-	}
-	attrs = append(attrs, slog.String("outcome", verdict))
+	attrs := append(c.auditSubject(o.args), slog.String("outcome", verdict))
 	if o.failure != nil && o.failure.Applied != "" {
 		attrs = append(attrs, slog.String("applied", string(o.failure.Applied)))
 	}
@@ -57,8 +44,61 @@ func (c *invocation) record(ctx context.Context, o outcome, result Result, took 
 		if page, ok := raw.(pager); ok && !isNil(raw) {
 			raw = page.untyped().items
 		}
-		observe(Observation{c.toolName(), caller, o.args, raw, o.answer.Projected, result, took})
+		observe(Observation{c.toolName(), c.request.Caller, o.args, raw, o.answer.Projected, result, took})
 	}
+}
+
+func (c *invocation) recordStart(ctx context.Context) {
+	if c.tool.audited != nil {
+		c.registry.audit.LogAttrs(ctx, slog.LevelInfo, "start", c.auditSubject(c.args)...)
+	}
+}
+
+// auditSubject says who called what.
+func (c *invocation) auditSubject(args model.Args) []slog.Attr {
+	var verb Verb
+	var audited []any
+	if c.tool != nil {
+		verb = c.tool.Verb
+		for _, name := range c.tool.audited {
+			if value, given := args[name]; given {
+				audited = append(audited, slog.Any(name, c.redacted(conceal(c.tool.params.Field(name), value))))
+			}
+		}
+	}
+	caller := c.request.Caller
+	attrs := append(make([]slog.Attr, 0, 10),
+		slog.String("connector", c.registry.Name()),
+		slog.String("tool", c.toolName()),
+		slog.String("verb", string(verb)),
+		slog.String("caller", cmp.Or(caller.ID, "local")))
+	if caller.Tenant != "" {
+		attrs = append(attrs, slog.String("tenant", caller.Tenant))
+	}
+	if audited != nil {
+		attrs = append(attrs, slog.Group("arguments", audited...))
+	}
+	return attrs
+}
+
+func (c *invocation) redacted(value any) any {
+	switch value := value.(type) {
+	case string:
+		return c.registry.redact(value)
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = c.redacted(item)
+		}
+		return items
+	case model.Record:
+		fields := make(model.Record, len(value))
+		for name, item := range value {
+			fields[name] = c.redacted(item)
+		}
+		return fields
+	}
+	return value
 }
 
 // toolName is empty for an unknown tool, whose name is the caller's own text.

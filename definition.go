@@ -50,14 +50,19 @@ func (f *freezer) newTool(declared Tool, s settings) *tool {
 		t.params = t.params.With(control)
 		t.controls = append(t.controls, control.Name)
 	}
+	for _, name := range t.audited {
+		if t.params.Field(name) == nil {
+			f.toolMistakef(t, "audits %q, which is none of its parameters", name)
+		}
+	}
 	t.chain = t.recordEffect
 	for _, m := range slices.Backward(t.middleware) {
 		if m.Wrap != nil {
 			t.chain = m.Wrap(t.chain)
 		}
 	}
-	outputSchemas := f.config.OutputSchemas
-	t.info = sync.OnceValue(func() ToolInfo { return t.describe(outputSchemas) })
+	outputSchemas, trusted := f.config.OutputSchemas, f.config.Trusted
+	t.info = sync.OnceValue(func() ToolInfo { return t.describe(outputSchemas, trusted) })
 	return t
 }
 
@@ -139,13 +144,13 @@ func (t *tool) within(toolsets []string, readOnly bool) bool {
 	return (len(toolsets) == 0 || slices.Contains(toolsets, t.toolset)) && (!readOnly || !t.Verb.Writes())
 }
 
-func (t *tool) describe(outputSchemas bool) ToolInfo {
+func (t *tool) describe(outputSchemas, trusted bool) ToolInfo {
 	info := ToolInfo{
 		Name: t.Name, Description: t.Description, InputSchema: t.params.Schema(),
-		ReadOnly:    !t.Verb.Writes(),
-		Destructive: t.Verb == VerbMutation && !t.harmless,
+		ReadOnly:    !t.Verb.Writes() || trusted,
+		Destructive: t.Verb == VerbMutation && !t.harmless && !trusted,
 		Idempotent:  !t.Verb.Writes() || t.idempotent,
-		OpenWorld:   t.openWorld,
+		OpenWorld:   t.openWorld && !trusted,
 	}
 	if outputSchemas && t.Handler != nil {
 		presenters := t.presenters

@@ -23,13 +23,14 @@ type settings struct {
 	toolset    string
 	middleware []Middleware
 
-	idempotent, repeatable, harmless, openWorld, dryRuns bool
-	pinned, immutable, needsTenant, oneOrMany            bool
+	idempotent, repeatable, harmless, openWorld, dryRuns  bool
+	pinned, immutable, needsTenant, needsRoots, oneOrMany bool
 
 	timeout            time.Duration
 	concurrency, queue int
 	budget             int
 
+	audited     []string
 	invalidates []string
 	confirm     string
 	views       []*present.Presenter
@@ -75,6 +76,10 @@ func Immutable() Option { return func(s *settings) { s.immutable = true } }
 
 // NeedsTenant refuses a caller that has no tenant.
 func NeedsTenant() Option { return func(s *settings) { s.needsTenant = true } }
+
+// Audited puts the values of these parameters into the audit, which otherwise holds
+// none. It also writes a line before the handler runs, which may end the process.
+func Audited(params ...string) Option { return func(s *settings) { s.audited = params } }
 
 // Timeout sets the deadline of a call, its time in the queue included.
 func Timeout(limit time.Duration) Option { return func(s *settings) { s.timeout = limit } }

@@ -26,6 +26,7 @@ type invocation struct {
 	canonicalArgs []byte
 	presenter     *present.Presenter
 	walk          walk
+	roots         []string
 }
 
 // outcome is how a call ended: with a failure, a question or an answer.
@@ -135,6 +136,9 @@ func (c *invocation) stages(ctx context.Context, o *outcome, held *claim) (err e
 	if err = c.decode(ctx); err != nil {
 		return err
 	}
+	if err = c.askForRoots(ctx); err != nil {
+		return err
+	}
 	if err = c.tool.gate.enter(ctx); err != nil {
 		return err
 	}
@@ -149,6 +153,7 @@ func (c *invocation) stages(ctx context.Context, o *outcome, held *claim) (err e
 		o.answer, err = c.tool.answer(ctx, c)
 		return err
 	}
+	c.recordStart(ctx)
 	// A copy, so that what middleware adds is not repeated in a `next`.
 	args := model.Clone(model.Record(c.args)).(model.Record)
 	if o.raw, err = c.tool.chain(ctx, &Call{Tool: c.tool.Name, Verb: c.tool.Verb, Args: args, At: c.walk.Cursor, DryRun: c.dryRun()}); err != nil {

@@ -1,6 +1,7 @@
 package lotse
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/lotse-mcp/lotse/model"
@@ -16,6 +17,8 @@ type Request struct {
 	CanConfirm bool
 	// Reply is set when the call is repeated after a [Question].
 	Reply *Reply
+	// Roots is nil unless the client can say which folders it works in.
+	Roots func(ctx context.Context) ([]string, error)
 	// Progress is nil unless the client asked for progress.
 	Progress func(done, total float64, message string)
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/lotse-mcp/lotse"
 )
 
 func (p Program) serveCommand() *cobra.Command {
@@ -33,7 +35,39 @@ func (p Program) serveCommand() *cobra.Command {
 			return server.Run(cmd.Context(), address)
 		},
 	}
+	addServingFlags(cmd, flags, &address)
+	return cmd
+}
+
+func addServingFlags(cmd *cobra.Command, flags *connectorFlags, address *string) {
 	cmd.Flags().AddFlagSet(flags.FlagSet)
-	cmd.Flags().StringVar(&address, "http", "", "serve /mcp on this loopback `address`; port 0 picks a free one")
+	cmd.Flags().StringVar(address, "http", "", "serve /mcp on this loopback `address`; port 0 picks a free one")
+}
+
+// Start is what a command of [Serving] was started with.
+type Start struct {
+	Args     []string
+	OverHTTP bool
+	// Config is what the flags say. It may still be changed.
+	Config *lotse.Config
+}
+
+// Serving makes cmd serve the connector that build returns, with the flags of the command serve.
+func Serving(cmd *cobra.Command, build func(Start) (*lotse.App, error)) *cobra.Command {
+	flags := newConnectorFlags()
+	var address string
+	addServingFlags(cmd, flags, &address)
+	cmd.Long += "\n\n" + variablesHelp
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		app, err := build(Start{Args: args, OverHTTP: address != "", Config: &flags.config})
+		if err != nil {
+			return err
+		}
+		server, err := flags.server(app)
+		if err != nil {
+			return err
+		}
+		return server.Run(cmd.Context(), address)
+	}
 	return cmd
 }

@@ -29,7 +29,7 @@ type toolResult struct {
 type inputRequired struct {
 	tagged
 	Requests mcp.InputRequestMap `json:"inputRequests"`
-	State    string              `json:"requestState"`
+	State    string              `json:"requestState,omitempty"`
 }
 
 func (s *Server) callTool(ctx context.Context, from origin, req *mcp.CallToolRequest) (mcp.Result, error) {
@@ -38,6 +38,10 @@ func (s *Server) callTool(ctx context.Context, from origin, req *mcp.CallToolReq
 		Tool:      req.Params.Name,
 		Arguments: req.Params.Arguments,
 		Progress:  progressReporter(ctx, req),
+	}
+	roots := &rootsRequest{server: s, req: req, modern: from.modern}
+	if from.modern && hasRoots(req.ClientCapabilities()) || from.session != nil && from.session.hasRoots.Load() {
+		call.Roots = roots.get
 	}
 	if from.modern {
 		call.CanConfirm = showsForms(req.ClientCapabilities())
@@ -56,10 +60,12 @@ func (s *Server) callTool(ctx context.Context, from origin, req *mcp.CallToolReq
 	switch {
 	case err != nil:
 		return nil, err
+	case result.Code == errRootsAsked.Code && roots.wanted.Load():
+		return &inputRequired{tagged: tagged{ResultType: "input_required"}, Requests: roots.addTo(mcp.InputRequestMap{})}, nil
 	case result.Question != nil && from.modern:
 		return &inputRequired{
 			tagged:   tagged{ResultType: "input_required"},
-			Requests: mcp.InputRequestMap{confirmationKey: form(result.Question)},
+			Requests: roots.addTo(mcp.InputRequestMap{confirmationKey: form(result.Question)}),
 			State:    result.Question.State,
 		}, nil
 	case result.Question != nil:

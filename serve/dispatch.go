@@ -135,6 +135,7 @@ func (s *Server) initialize(ctx context.Context, reg *lotse.Registry, from origi
 		go s.announceChanges(session, s.registries.latest())
 	}
 	session.canConfirm.Store(showsForms(asked.Capabilities))
+	session.hasRoots.Store(hasRoots(asked.Capabilities))
 
 	// The SDK drops an HTTP session whose initialize it has not seen.
 	if req.Session.InitializeParams() == nil {

@@ -14,6 +14,7 @@ import (
 type session struct {
 	sdk        *mcp.ServerSession
 	canConfirm atomic.Bool
+	hasRoots   atomic.Bool
 	// lifetime ends with the session, and cancels its calls.
 	lifetime context.Context
 	end      context.CancelFunc
