@@ -11,6 +11,8 @@ import (
 
 // The codes of this package's errors.
 const (
+	CodeOutsideRoots     = "OutsideRoots"
+	CodeLinkLoop         = "LinkLoop"
 	CodeNotFound         = "FileNotFound"
 	CodeNotAFile         = "NotAFile"
 	CodeNotAFolder       = "NotAFolder"
@@ -48,11 +50,19 @@ func Explain(p Path, err error) error {
 		return fault.New(CodePermissionDenied, "The system denies access to %s.", name).
 			WithRecovery("Ask the user to check its permissions and those of its folder.")
 	}
-	// The innermost error is the system's reason, without the names of temporary files.
+	return fault.New(CodeFailed, "%s cannot be used: %v.", name, reason(err)).WithRecovery("If another path will not do, tell the user.")
+}
+
+// reason is the system's own error, without the names of temporary files.
+func reason(err error) error {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return fault.New(CodeFailed, "%s cannot be used: %v.", name, err).WithRecovery("If another path will not do, tell the user.")
+	return err
+}
+
+func changed(p Path) error {
+	return fault.New(CodeChanged, "Something else changed %s during this call.", p.quoted()).WithRecovery("Look at it again, then repeat the call.")
 }
 
 func notAFile(p Path, mode fs.FileMode) error {

@@ -3,6 +3,8 @@ package files
 import (
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -34,4 +36,20 @@ func (p Path) open(flag int) (*os.File, fs.FileInfo, error) {
 		return nil, nil, err
 	}
 	return file, info, nil
+}
+
+// ReadDir describes what a folder holds, sorted by name. It follows no link among the entries.
+func (p Path) ReadDir() ([]fs.FileInfo, error) {
+	dir, err := p.openFolder()
+	if err != nil {
+		return nil, Explain(p, err)
+	}
+	defer dir.Close()
+	infos, err := dir.Readdir(-1)
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
+	return infos, Explain(p, err)
+}
+
+func (p Path) openFolder() (*os.File, error) {
+	return p.Root.OpenFile(p.Rel, os.O_RDONLY|onlyFolder, 0)
 }

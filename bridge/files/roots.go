@@ -2,6 +2,17 @@
 //
 // [Roots.Resolve] turns an agent's path into a [Path]. All access through that
 // goes by [os.Root], so a link that is swapped in afterwards cannot lead out either.
+//
+// # Writes
+//
+// A write is on the disk when it returns. It is prepared in a file named
+// .lotse-*.tmp and then renamed, so that a reader, or a crash, finds the old
+// content or the new. Only a crash leaves such a file behind. Mode, owner,
+// extended attributes and links are kept, and a read-only file is refused.
+//
+// Writes that touch the same file, by whatever name and through whichever
+// [Roots] of this process, take turns. Errors are faults, which mean that
+// nothing was changed unless their Applied says otherwise.
 package files
 
 import (
@@ -54,6 +65,9 @@ func openRoot(dir string) (*os.Root, error) {
 	}
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
+	}
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return nil, errors.New("it is not a folder") // and opening a pipe would block
 	}
 	return os.OpenRoot(dir)
 }
