@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/lotse-mcp/lotse/fault"
 )
 
 // Encoding is how a file spells its characters. Its value is the name in answers.
@@ -23,15 +25,21 @@ const (
 	Windows1252 Encoding = "windows-1252"
 )
 
-// HeadSize is how much of a file's start [IsBinary] should get. Git looks at as much.
+// HeadSize is how much of a file's start [IsBinary] looks at. Git looks at as much.
 const HeadSize = 8000
 
 // IsBinary tells from a file's start whether it is something other than text.
 func IsBinary(head []byte) bool {
+	head = head[:min(len(head), HeadSize)]
 	if e := marked(head); e == UTF16LE || e == UTF16BE {
 		return bytes.HasPrefix(head[2:], []byte{0, 0}) // the mark of UTF-32 starts like that of UTF-16
 	}
 	return bytes.IndexByte(head, 0) >= 0
+}
+
+// NotText is the error for a file that [IsBinary].
+func NotText(path string) *fault.Error {
+	return fault.New("BinaryFile", "%s is not text: it holds NUL bytes, and no byte order mark of UTF-16.", fault.Quote(path))
 }
 
 // Decode returns a whole file as UTF-8 without a byte order mark. Valid UTF-8 is not copied.

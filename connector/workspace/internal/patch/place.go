@@ -1,0 +1,206 @@
+package patch
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/connector/workspace/internal/text"
+	"github.com/lotse-mcp/lotse/fault"
+)
+
+// Plan is how a file's hunks change one text.
+type Plan struct {
+	// Changes are in order. They take the text to end in a line end, so add its [Closing] first.
+	Changes []text.Change
+	// Open says that the result is to lose its final line end.
+	Open bool
+	// Lines has the line at which each hunk starts.
+	Lines []int
+}
+
+// Closing returns what a text lacks to end in a line end.
+func Closing(content string) string {
+	if content == "" || strings.HasSuffix(content, "\n") {
+		return ""
+	}
+	return "\n"
+}
+
+// target is a text by lines.
+type target struct {
+	name, content string
+	lines         []string // as [bare] leaves them
+	offsets       []int    // of each line, and of the end
+}
+
+// bare is what of a line must match. White space at its end is unseen, and often lost.
+func bare(line string) string {
+	return strings.TrimRight(strings.TrimPrefix(line, byteOrderMark), " \t\r\n")
+}
+
+// Plan places the hunks in a document. The name is for errors.
+func (f *File) Plan(ctx context.Context, name string, document *text.Document) (Plan, error) {
+	t := target{name: name, content: document.Text, offsets: []int{0}}
+	for l := range strings.Lines(t.content + Closing(t.content)) {
+		t.lines, t.offsets = append(t.lines, bare(l)), append(t.offsets, t.offsets[len(t.lines)]+len(l))
+	}
+	places, err := t.place(ctx, f.Hunks)
+	if err != nil {
+		return Plan{}, err
+	}
+	plan := Plan{Open: Closing(t.content) != ""}
+	for i, h := range f.Hunks {
+		plan.Changes, plan.Lines = append(plan.Changes, t.changes(h, places[i])...), append(plan.Lines, places[i]+1)
+		if h.oldOpen || h.newOpen {
+			plan.Open = h.newOpen
+		}
+	}
+	slices.SortFunc(plan.Changes, func(a, b text.Change) int { return a.Start - b.Start })
+	for i := 1; i < len(plan.Changes); i++ {
+		if before, c := plan.Changes[i-1], plan.Changes[i]; c.Start < before.End || c.Start == before.Start {
+			return Plan{}, fault.New(CodeInvalid, "Two hunks change line %d of %s.", text.LineAt(t.content+"\n", c.Start), fault.Quote(name)).
+				WithRecovery("Make one hunk of them.")
+		}
+	}
+	// Git shows the mark as a part of the first line, but the file keeps its own.
+	if len(plan.Changes) > 0 && document.Encoding.BOM() != "" {
+		plan.Changes[0].New = strings.TrimPrefix(plan.Changes[0].New, byteOrderMark)
+	}
+	return plan, nil
+}
+
+// changes returns each run of removed and added lines. Context is left as the file has it.
+func (t *target) changes(h Hunk, at int) []text.Change {
+	var changes []text.Change
+	for rest := h.lines; len(rest) > 0; {
+		if rest[0].kind == ' ' {
+			rest, at = rest[1:], at+1
+			continue
+		}
+		start := at
+		var added strings.Builder
+		for ; len(rest) > 0 && rest[0].kind != ' '; rest = rest[1:] {
+			if rest[0].kind == '-' {
+				at++
+			} else {
+				added.WriteString(rest[0].text + "\n")
+			}
+		}
+		changes = append(changes, text.Change{Start: t.offsets[start], End: t.offsets[at], New: added.String()})
+	}
+	return changes
+}
+
+// place returns the index of each hunk's first line. A hunk that fits once goes there. One that fits
+// several times goes by its number, but only if all the former were off from theirs by the same amount.
+func (t *target) place(ctx context.Context, hunks []Hunk) ([]int, error) {
+	fits := make([][]int, len(hunks))
+	var shifts []int
+	for i, h := range hunks {
+		var err error
+		if fits[i], err = t.fits(ctx, i, h); err != nil {
+			return nil, err
+		}
+		if len(fits[i]) == 1 && h.numbered && !slices.Contains(shifts, fits[i][0]-h.start) {
+			shifts = append(shifts, fits[i][0]-h.start)
+		}
+	}
+	shift := 0
+	if len(shifts) == 1 {
+		shift = shifts[0]
+	}
+	places := make([]int, len(hunks))
+	for i, h := range hunks {
+		byNumber := h.numbered && len(shifts) <= 1 && slices.Contains(fits[i], h.start+shift)
+		switch blind := len(h.old()) == 0; {
+		case len(fits[i]) == 1:
+			places[i] = fits[i][0]
+		case blind && (!byNumber || len(shifts) == 0): // nothing would show that its number is wrong
+			return nil, fault.New(text.CodeAmbiguous, "%s has no context to confirm its place.", t.ordinal(i)).
+				WithRecovery("Add the lines before and after it, each starting with a space.")
+		case byNumber:
+			places[i] = h.start + shift
+		default:
+			return nil, t.ambiguous(i, fits[i])
+		}
+	}
+	return places, nil
+}
+
+// fits returns each place where the file has the hunk's old lines. There is at least one.
+func (t *target) fits(ctx context.Context, i int, h Hunk) ([]int, error) {
+	old := h.old()
+	for j := range old {
+		old[j] = bare(old[j])
+	}
+	from, err := t.behindAnchors(i, h.anchors)
+	if err != nil {
+		return nil, err
+	}
+	last := len(t.lines) - len(old)
+	if h.atEnd {
+		from = max(from, last)
+	}
+	var fits []int
+	for at := from; at <= last; at++ {
+		if at%1024 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if slices.Equal(t.lines[at:at+len(old)], old) {
+			if fits = append(fits, at); len(h.anchors) > 0 && len(old) > 0 {
+				break // an anchor means the first place behind it
+			}
+		}
+	}
+	if len(fits) == 0 {
+		where := "the file"
+		if h.atEnd {
+			where = "the end of the file, which it is marked for"
+		}
+		return nil, fault.New(text.CodeNotFound, "%s does not match %s.", t.ordinal(i), where).
+			WithDetails(text.Nearest(t.content, strings.Join(old, "\n"))...).
+			WithRecovery("Copy its context and removed lines exactly from the file. It may also have been applied already.")
+	}
+	return fits, nil
+}
+
+// behindAnchors returns the index of the last anchor's line, which the hunk may repeat as context.
+// The first anchor must be unique, and each other is the next of its kind.
+func (t *target) behindAnchors(i int, anchors []string) (int, error) {
+	from := 0
+	for n, anchor := range anchors {
+		var whole, begun []int
+		for at := from; at < len(t.lines); at++ {
+			if l := strings.TrimSpace(t.lines[at]); l == anchor {
+				whole = append(whole, at)
+			} else if strings.HasPrefix(l, anchor) {
+				begun = append(begun, at)
+			}
+		}
+		if whole == nil {
+			whole = begun
+		}
+		switch {
+		case whole == nil:
+			return 0, fault.New(text.CodeNotFound, "%s follows the line %s, which is not in the file.", t.ordinal(i), fault.Quote(anchor)).
+				WithRecovery("Put a line of the file behind @@, or nothing.")
+		case len(whole) > 1 && n == 0:
+			return 0, t.ambiguous(i, whole)
+		}
+		from = whole[0]
+	}
+	return from, nil
+}
+
+func (t *target) ambiguous(i int, places []int) error {
+	lines := make([]int, len(places))
+	for j, at := range places {
+		lines[j] = at + 1
+	}
+	return fault.New(text.CodeAmbiguous, "%s fits at %s.", t.ordinal(i), text.ListLines(lines, len(lines))).
+		WithRecovery("Give it more context, or give every hunk its right line number.")
+}
+
+func (t *target) ordinal(i int) string { return fmt.Sprintf("Hunk %d of %s", i+1, fault.Quote(t.name)) }
