@@ -1,0 +1,46 @@
+package symbols
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/lotse-mcp/lotse/bridge/files"
+	"github.com/lotse-mcp/lotse/fault"
+)
+
+// starts returns the path, or without one each root that is not within another.
+func (t tools) starts(ctx context.Context, name string) ([]files.Path, error) {
+	roots, err := t.roots(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if name == "" {
+		all := roots.All()
+		return slices.DeleteFunc(roots.All(), func(root files.Path) bool {
+			return slices.ContainsFunc(all, func(other files.Path) bool { return isBelow(root, other) })
+		}), nil
+	}
+	start, _, err := resolve(roots, name)
+	return []files.Path{start}, err
+}
+
+// resolve finds a folder, or a file in a language that is read.
+func resolve(roots *files.Roots, name string) (p files.Path, isFolder bool, err error) {
+	if p, err = roots.Resolve(name); err != nil {
+		return p, false, err
+	}
+	info, err := p.Root.Stat(p.Rel)
+	switch {
+	case err != nil:
+		return p, false, files.Explain(p, err)
+	case !info.IsDir() && !isSource(p.Rel):
+		return p, false, fault.New(CodeUnsupportedLanguage, "The definitions in %s cannot be read.", fault.Quote(p.String())).WithRecovery(useSearch)
+	}
+	return p, info.IsDir(), nil
+}
+
+func isBelow(p, folder files.Path) bool {
+	rel, err := filepath.Rel(folder.Abs(), p.Abs())
+	return err == nil && rel != "." && filepath.IsLocal(rel)
+}
