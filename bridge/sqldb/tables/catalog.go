@@ -40,6 +40,8 @@ type Table struct {
 
 	// owners are the relations by which a row belongs to a tenant, if it has no column for that.
 	owners []*Relation
+	// catalog is the one that has taken it over.
+	catalog *Catalog
 }
 
 // Stored is a table's name in the database.
@@ -126,6 +128,9 @@ func NewCatalog(tables []*Table) (*Catalog, []error) {
 	c := &Catalog{tables: slices.Clone(tables)}
 	if mistakes := c.check(); mistakes != nil {
 		return &Catalog{}, mistakes
+	}
+	for _, t := range tables {
+		t.catalog = c
 	}
 	return c, c.bindTenants()
 }

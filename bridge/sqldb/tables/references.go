@@ -48,35 +48,3 @@ func (b *builder) checkReferences(ctx context.Context, t *Table, set assignments
 func refersToItself(r *Relation, set assignments) bool {
 	return !slices.ContainsFunc(r.On, func(link Link) bool { return fmt.Sprint(set[link.From]) != fmt.Sprint(set[link.To]) })
 }
-
-// checkCascades refuses to take other rows along unasked, and to take another tenant's at all.
-func (b *builder) checkCascades(ctx context.Context, t *Table, keys []key, allowed bool) error {
-	var losses []string
-	for _, r := range t.Relations {
-		if !r.Cascades || r.Through != nil {
-			continue
-		}
-		var own, total int64
-		for some := range slices.Chunk(keys, keysAtOnce) {
-			alias, inner := b.newAlias(), b.newAlias()
-			from := b.table(t.Stored) + " " + alias + " JOIN " + b.table(r.target.Stored) + " " + inner + " ON " + b.linked(t, alias, r, inner) + " WHERE " + b.keyIn(t, alias, some)
-			for count, condition := range map[*int64]string{&total: "", &own: b.owned(r.target, inner)} {
-				n, err := b.countOf(ctx, all(from, condition))
-				if *count += n; err != nil {
-					return err
-				}
-			}
-		}
-		if total > own || total > 0 && r.target.Shared {
-			return fault.New(sqldb.CodeReference, "Rows that are not the caller's refer to these.").WithRecovery("Tell the user.")
-		}
-		if own > 0 {
-			losses = append(losses, fmt.Sprintf("%d of %s", own, quoteName(r.Target)))
-		}
-	}
-	if losses == nil || allowed {
-		return nil
-	}
-	return fault.New(CodeWouldCascade, "The database would also delete the rows that depend on these: %s, and any that depend on those.", strings.Join(losses, ", ")).
-		WithRecovery("If that is meant, pass cascade=true.")
-}

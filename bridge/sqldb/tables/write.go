@@ -132,7 +132,7 @@ func (t *Table) Update(ctx context.Context, tx *sqldb.Tx, c Change, values model
 }
 
 // Delete removes the rows that a change picks, and returns them as they were.
-// Without cascade, it refuses if other rows would go with them.
+// Without cascade, it refuses if other rows would go with them or lose their reference.
 func (t *Table) Delete(ctx context.Context, tx *sqldb.Tx, c Change, cascade bool) ([]model.Record, error) {
 	if !t.Deletable || t.Shared {
 		return nil, t.notWritable("deleted")
