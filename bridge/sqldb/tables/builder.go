@@ -100,7 +100,12 @@ func (b *builder) columns(t *Table, alias string, fields []string) []string {
 func (b *builder) linked(t *Table, alias string, r *Relation, targetAlias string) string {
 	var pairs []string
 	for _, link := range r.On {
-		pairs = append(pairs, b.column(r.target, targetAlias, link.To)+" = "+b.column(t, alias, link.From))
+		// SQLite takes the collation of the left side, and a foreign key has that of the column that it refers to.
+		left, right := b.column(t, alias, link.From), b.column(r.target, targetAlias, link.To)
+		if r.refers() {
+			left, right = right, left
+		}
+		pairs = append(pairs, left+" = "+right)
 	}
 	return all(pairs...)
 }
@@ -115,7 +120,7 @@ func (b *builder) join(n *node, only string) string {
 	between := b.newAlias()
 	var near, far []string
 	for _, link := range r.On {
-		near = append(near, between+"."+b.dialect.Quote(link.To)+" = "+b.column(n.parent.table, parent, link.From))
+		near = append(near, b.column(n.parent.table, parent, link.From)+" = "+between+"."+b.dialect.Quote(link.To))
 	}
 	for _, link := range r.Through.On {
 		far = append(far, b.column(n.table, alias, link.To)+" = "+between+"."+b.dialect.Quote(link.From))

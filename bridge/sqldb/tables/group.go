@@ -170,10 +170,11 @@ func (p *Plan) checkGrains() error {
 // joined only to what that one needs, so that two relations never multiply each other.
 func (b *builder) selectGroups(p *Plan) string {
 	computed := map[string]string{}
-	var inner, groups []string
+	var inner, bare, groups []string
+	own := func(text string) string { return text }
 	add := func(text string) string {
 		name := "c" + strconv.Itoa(len(inner))
-		inner = append(inner, text+" AS "+name)
+		inner, bare = append(inner, own(text)+" AS "+name), append(bare, text+" AS "+name)
 		return "r." + name
 	}
 	for _, e := range p.groups {
@@ -185,25 +186,24 @@ func (b *builder) selectGroups(p *Plan) string {
 		distinct = "DISTINCT "
 	}
 	for i, g := range p.grains {
-		own := func(text string) string {
-			if len(p.grains) == 1 {
-				return text
-			}
-			return "CASE WHEN grain.n = " + strconv.Itoa(i) + " THEN " + text + " END"
+		if len(p.grains) > 1 {
+			own = func(text string) string { return "CASE WHEN grain.n = " + strconv.Itoa(i) + " THEN " + text + " END" }
 		}
 		for _, n := range g.nodes {
 			for _, column := range b.columns(n.table, b.alias(n), n.table.Key) {
 				if distinct != "" {
-					add(own(column))
+					add(column)
 				}
 			}
 		}
 		for _, e := range g.aggregates {
-			value := add(own(b.aggregated(e)))
+			value := add(b.aggregated(e))
 			if e.distinct && e.args[0].op != opAll {
 				value = "DISTINCT " + value
 			}
-			computed[e.String()] = e.text + "(" + value + ")"
+			if computed[e.String()] = e.text + "(" + value + ")"; e.text == "sum" {
+				computed[e.String()] = b.settled(e, computed[e.String()])
+			}
 		}
 	}
 	known := func(e *expr) string { return computed[e.String()] }
@@ -219,6 +219,10 @@ func (b *builder) selectGroups(p *Plan) string {
 		order = append(order, b.sorted(group, false, true))
 	}
 	rows := "SELECT " + distinct + commas(inner) + " FROM " + b.fromGrains(p) + clause("WHERE", all(b.owned(p.Table, b.alias(p.root())), b.render(p.where, nil)))
+	if len(p.grains) > 1 && b.dialect == sqldb.DialectSQLite {
+		// There, CASE drops a column's collation, and a union takes that of its first part.
+		rows = "SELECT " + commas(bare) + " FROM " + b.fromGrains(p) + " WHERE 0 UNION ALL " + rows
+	}
 	return "SELECT " + commas(outputs) + " FROM (" + rows + ") r" +
 		clause("GROUP BY", commas(groups)) + clause("HAVING", b.render(p.having, known)) + clause("ORDER BY", commas(order))
 }

@@ -12,6 +12,8 @@ const (
 	FormatUUID          = "uuid"
 	FormatTime          = "time"
 	FormatLocalDateTime = "local-date-time" // without a zone
+	FormatFloat         = "float"           // of four bytes
+	FormatAsText        = "as-text"         // of a type that has no order, or one that its comparisons do not follow
 )
 
 // kind is the type of a value, by the name that an agent is told.

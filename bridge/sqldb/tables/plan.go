@@ -183,6 +183,7 @@ func (p *Plan) planWhere(q Query) error {
 		}
 		(*side).args = append((*side).args, part)
 	}
+	p.noteMisreadings()
 	return nil
 }
 

@@ -29,7 +29,9 @@ func (b *builder) render(e *expr, known func(*expr) string) string {
 	}
 	args := make([]string, len(e.args))
 	for i, arg := range e.args {
-		args[i] = b.render(arg, known)
+		if args[i] = b.render(arg, known); e.kind == conditionKind && arg.op != opColumn && arg.op != opLiteral {
+			args[i] = b.settled(arg, args[i])
+		}
 	}
 	switch e.op {
 	case opCall:
@@ -62,20 +64,36 @@ func (b *builder) widened(text string) string {
 	return "CAST(" + text + " AS DECIMAL(65))"
 }
 
+// settled drops the noise that SQLite's floats add to a computed decimal, so that it compares as it is shown.
+func (b *builder) settled(e *expr, text string) string {
+	if b.dialect != sqldb.DialectSQLite || e.kind != decimalKind {
+		return text
+	}
+	return "CASE typeof(" + text + ") WHEN 'real' THEN CAST(printf('%.15g', " + text + ") AS REAL) ELSE " + text + " END"
+}
+
 // sqliteTime is the one form into which SQLite's many ways to store a time are brought.
 const sqliteTime = "%Y-%m-%d %H:%M:%f"
 
 // comparable writes a column so that its values compare as what they mean.
 func (b *builder) comparable(e *expr) string {
 	column := b.column(e.at.table, b.alias(e.at), e.field.Name)
-	if b.dialect != sqldb.DialectSQLite || !e.kind.hasDate() {
+	switch {
+	case e.field.Format == FormatAsText && b.dialect == sqldb.DialectMySQL:
+		return "CONCAT(" + column + ")"
+	case e.field.Format == FormatAsText:
+		return "CAST(" + column + " AS text)"
+	case b.dialect != sqldb.DialectSQLite || !e.kind.hasDate():
 		return column
 	}
 	layout := sqliteTime
 	if e.kind == dateKind {
 		layout = "%Y-%m-%d"
 	}
-	text := "CASE typeof(" + column + ") WHEN 'text' THEN strftime('" + layout + "', " + column + ")"
+	// Go's drivers write an offset as in "09:30:00 +0100 CET", which SQLite reads only with a colon.
+	space := "instr(substr(" + column + ", 20), ' ')"
+	mended := "substr(" + column + ", 1, " + space + " + 22) || ':' || substr(" + column + ", " + space + " + 23, 2)"
+	text := "CASE typeof(" + column + ") WHEN 'text' THEN coalesce(strftime('" + layout + "', " + column + "), strftime('" + layout + "', " + mended + "))"
 	if epoch := e.at.table.Columns[e.field.Name].Epoch; epoch != "" {
 		text += " ELSE strftime('" + layout + "', " + column + " * " + strconv.FormatInt(epoch.milliseconds(), 10) + " / 1000.0, 'unixepoch')"
 	}
@@ -84,7 +102,13 @@ func (b *builder) comparable(e *expr) string {
 
 // literal writes numbers into the text, where every database reads them exactly. They have been checked.
 func (b *builder) literal(e *expr) string {
+	// No decimal equals a four-byte 0.1 unless it is narrowed too.
+	narrow := e.field != nil && e.field.Format == FormatFloat
 	switch {
+	case narrow && b.dialect == sqldb.DialectPostgres:
+		return "CAST(" + e.text + " AS real)"
+	case narrow && b.dialect == sqldb.DialectMySQL:
+		return "CAST(" + e.text + " AS FLOAT)"
 	case e.kind.isNumber():
 		return "(" + e.text + ")"
 	case e.kind == booleanKind && e.text == "true":
@@ -119,6 +143,8 @@ func (b *builder) call(e *expr, args []string) string {
 	switch {
 	case e.text == "round" && b.dialect == sqldb.DialectPostgres:
 		args[0] = "CAST(" + args[0] + " AS numeric)"
+	case e.args[0].kind == textKind && e.text != "coalesce" && b.dialect == sqldb.DialectPostgres: // an inet or interval is text only to the agent
+		args[0] = "CAST(" + args[0] + " AS text)"
 	case e.text == "length" && b.dialect == sqldb.DialectMySQL:
 		return "char_length(" + args[0] + ")"
 	case e.text == "date" && b.dialect != sqldb.DialectSQLite:

@@ -85,7 +85,7 @@ func literalFor(lead, literal *expr) (*expr, error) {
 	if wanted != "" {
 		return nil, refuse("%s must be compared with %s, not with %s.", lead, wanted, fault.Quote(literal.text))
 	}
-	return &expr{op: opLiteral, text: text, kind: lead.kind}, nil
+	return &expr{op: opLiteral, text: text, kind: lead.kind, field: lead.field}, nil
 }
 
 func assignArithmetic(e *expr) error {

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,10 +17,16 @@ import (
 
 const localLayout = "2006-01-02T15:04:05.999999999"
 
+// spacedOffset is the end of a time as Sequelize or Go write it into SQLite.
+var spacedOffset = regexp.MustCompile(` ([+-]\d\d):?(\d\d)( .*)?$`)
+
 // parseTime takes a time without a zone as UTC.
 func parseTime(text string) (t time.Time, zoned, ok bool) {
 	if len(text) > len(time.DateOnly) && text[len(time.DateOnly)] == ' ' {
 		text = text[:len(time.DateOnly)] + "T" + text[len(time.DateOnly)+1:]
+	}
+	if strings.Contains(text, " ") {
+		text = spacedOffset.ReplaceAllString(text, "$1:$2")
 	}
 	for i, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", localLayout, "2006-01-02T15:04", time.DateOnly} {
 		if t, err := time.Parse(layout, text); err == nil {

@@ -90,6 +90,7 @@ var (
 	// natives are the native types whose values differ from their scalar's.
 	natives = map[string]relational.Type{
 		"Uuid": relational.UUID, "Date": relational.Date, "Time": relational.TimeOfDay, "Timetz": relational.Text, "Money": relational.Text,
+		"Real": relational.SmallFloat, "Float": relational.SmallFloat, "Xml": relational.AsText,
 	}
 	// clientDefaults are made by Prisma's client. For ulid there is no stand-in, so the agent gives one.
 	clientDefaults = map[string]tables.Generator{

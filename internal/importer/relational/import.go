@@ -144,12 +144,17 @@ func (s *Schema) generate(o Options, chosen []*Table, related relations) (*impor
 	doc.Sources.Set("db", db)
 
 	var declared manifest.Map[*declaration]
-	var keyless, undeletable []string
+	var keyless, undeletable, ambiguous []string
 	for _, t := range chosen {
 		d := declare(t)
 		d.table.Relations = related[t]
 		declared = append(declared, manifest.Entry[*declaration]{Name: t.Name, Value: d})
 		noteColumns(&report, t)
+		for _, k := range t.ForeignKeys {
+			if k.Target.imported() && k.ambiguous() {
+				ambiguous = append(ambiguous, t.Name+"."+strings.Join(namesOf(k.From), "+"))
+			}
+		}
 		switch {
 		case !o.Writes || t.ReadOnly || t.Shared:
 		case d.table.Key == nil:
@@ -168,6 +173,7 @@ func (s *Schema) generate(o Options, chosen []*Table, related relations) (*impor
 			report.Warnings = append(report.Warnings, what+": "+spell.List(names, 12))
 		}
 	}
+	warn("no relation, as what they refer to is not unique", ambiguous)
 	warn("not writable, for lack of a key", keyless)
 	warn("not deletable, as the database does not know of the rows that refer to them", undeletable)
 

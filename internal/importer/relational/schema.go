@@ -81,18 +81,20 @@ type Type struct {
 
 // The types that need nothing more.
 var (
-	Text      = Type{Kind: model.String}
-	Integer   = Type{Kind: model.Integer}
-	Float     = Type{Kind: model.Number}
-	Decimal   = Type{Kind: model.Number, Format: tables.FormatDecimal}
-	Boolean   = Type{Kind: model.Boolean}
-	Date      = Type{Kind: model.String, Format: model.FormatDate}
-	Instant   = Type{Kind: model.String, Format: model.FormatDateTime}
-	LocalTime = Type{Kind: model.String, Format: tables.FormatLocalDateTime}
-	TimeOfDay = Type{Kind: model.String, Format: tables.FormatTime}
-	UUID      = Type{Kind: model.String, Format: tables.FormatUUID}
-	Bytes     = Type{Kind: model.String, Format: model.FormatBase64}
-	JSON      = Type{Kind: model.JSON}
+	Text       = Type{Kind: model.String}
+	Integer    = Type{Kind: model.Integer}
+	Float      = Type{Kind: model.Number}
+	SmallFloat = Type{Kind: model.Number, Format: tables.FormatFloat}
+	AsText     = Type{Kind: model.String, Format: tables.FormatAsText}
+	Decimal    = Type{Kind: model.Number, Format: tables.FormatDecimal}
+	Boolean    = Type{Kind: model.Boolean}
+	Date       = Type{Kind: model.String, Format: model.FormatDate}
+	Instant    = Type{Kind: model.String, Format: model.FormatDateTime}
+	LocalTime  = Type{Kind: model.String, Format: tables.FormatLocalDateTime}
+	TimeOfDay  = Type{Kind: model.String, Format: tables.FormatTime}
+	UUID       = Type{Kind: model.String, Format: tables.FormatUUID}
+	Bytes      = Type{Kind: model.String, Format: model.FormatBase64}
+	JSON       = Type{Kind: model.JSON}
 )
 
 // HasDate reports whether the type is a date, with or without a time.
@@ -158,9 +160,12 @@ func (t *Table) imported() bool { return t.Skipped == "" && !t.Ignored }
 // references returns the foreign keys that can become relations.
 func (t *Table) references() []*ForeignKey {
 	return slices.DeleteFunc(slices.Clone(t.ForeignKeys), func(k *ForeignKey) bool {
-		return !k.Target.imported() || slices.ContainsFunc(slices.Concat(k.From, k.To), func(c *Column) bool { return c.Omitted })
+		return !k.Target.imported() || k.ambiguous() || slices.ContainsFunc(slices.Concat(k.From, k.To), func(c *Column) bool { return c.Omitted })
 	})
 }
+
+// ambiguous reports whether several rows may be the one that is meant, as MySQL allows. A join would multiply rows.
+func (k *ForeignKey) ambiguous() bool { return !k.Named && !k.Target.isUnique(k.To) }
 
 func (c *Column) hidden() bool { return c.Class == sensitive.Credential }
 

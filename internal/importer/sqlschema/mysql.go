@@ -3,10 +3,12 @@ package sqlschema
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/lotse-mcp/lotse/internal/importer/relational"
+	"github.com/lotse-mcp/lotse/model"
 )
 
 // The catalog compares names without regard to case, so its tables are joined here and not there.
@@ -33,7 +35,8 @@ SELECT table_name AS tab, constraint_name AS id FROM information_schema.referent
 )
 
 var mysqlTypes = typesOf(map[*relational.Type]string{
-	&relational.Integer: "tinyint smallint mediumint int bigint bit year", &relational.Float: "float double", &relational.Decimal: "decimal",
+	&relational.Integer: "tinyint smallint mediumint int bigint bit year", &relational.Decimal: "decimal",
+	&relational.SmallFloat: "float", &relational.Float: "double", &relational.AsText: "set",
 	&relational.Date: "date", &relational.Instant: "timestamp", &relational.LocalTime: "datetime", &relational.TimeOfDay: "time",
 	&relational.UUID: "uuid", &relational.JSON: "json",
 	&relational.Bytes: `binary varbinary tinyblob blob mediumblob longblob vector
@@ -94,6 +97,7 @@ func (c *catalog) readMySQL(ctx context.Context) {
 			}
 		}
 	}
+	c.sampleFlags(ctx)
 	c.addUniques(c.query(ctx, mysqlUniques))
 	c.addForeignKeys(c.mysqlForeignKeys(ctx))
 }
@@ -110,6 +114,19 @@ func (c *catalog) addMySQLColumn(r row) {
 	}
 	if t.Columns, t.Ignored = append(t.Columns, column), t.Ignored && column.Omitted; r["formula"] != "" {
 		c.formulas[column] = r["formula"]
+	}
+}
+
+// sampleFlags tells a small number from a boolean, which is a tinyint(1) too. A view is left alone, as it may compute for ever.
+func (c *catalog) sampleFlags(ctx context.Context) {
+	const sample = `SELECT 1 FROM (SELECT %s AS v FROM %s LIMIT 10000) sample WHERE v NOT IN (0, 1) LIMIT 1`
+	for _, t := range c.Tables {
+		_, isView := c.views[t]
+		for _, column := range t.Columns {
+			if column.Kind == model.Boolean && !column.Omitted && !isView && len(c.query(ctx, fmt.Sprintf(sample, c.Dialect.Quote(column.Name), c.Dialect.Quote(t.Name)))) > 0 {
+				column.Type = relational.Integer
+			}
+		}
 	}
 }
 

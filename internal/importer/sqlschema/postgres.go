@@ -3,6 +3,7 @@ package sqlschema
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/lotse-mcp/lotse/internal/importer/relational"
@@ -59,9 +60,11 @@ ORDER BY c.conrelid, c.conname, k.position`
 
 var postgresTypes = map[string]relational.Type{
 	"int2": relational.Integer, "int4": relational.Integer, "int8": relational.Integer, "oid": relational.Integer,
-	"float4": relational.Float, "float8": relational.Float, "numeric": relational.Decimal, "bool": relational.Boolean,
+	"float4": relational.SmallFloat, "float8": relational.Float, "numeric": relational.Decimal, "bool": relational.Boolean,
 	"date": relational.Date, "timestamptz": relational.Instant, "timestamp": relational.LocalTime, "time": relational.TimeOfDay,
 	"uuid": relational.UUID, "bytea": relational.Bytes, "json": relational.JSON, "jsonb": relational.JSON,
+	"xml": relational.AsText, "jsonpath": relational.AsText, "xid": relational.AsText, "point": relational.AsText, "line": relational.AsText,
+	"lseg": relational.AsText, "box": relational.AsText, "path": relational.AsText, "polygon": relational.AsText, "circle": relational.AsText,
 }
 
 func (c *catalog) readPostgres(ctx context.Context) {
@@ -77,6 +80,7 @@ func (c *catalog) readPostgres(ctx context.Context) {
 		}
 		c.add(r["tab"], t)
 	}
+	indexes := map[*relational.Column]*relational.Table{}
 	for _, r := range c.query(ctx, postgresColumns) {
 		column := &relational.Column{
 			Name: r["name"], Comment: r["comment"], Type: postgresType(r), Nullable: !r.is("required"), HasDefault: r.is("filled"),
@@ -86,8 +90,14 @@ func (c *catalog) readPostgres(ctx context.Context) {
 			c.formulas[column] = r["formula"]
 		}
 		if t := c.byID[r["tab"]]; t != nil {
-			t.Columns = append(t.Columns, column)
+			if t.Columns = append(t.Columns, column); r["type"] == "tsvector" && !r.is("computed") && !t.ReadOnly {
+				indexes[column] = t
+			}
 		}
+	}
+	// A trigger or the application fills a search vector, with the words of any of the row's columns.
+	for column, t := range indexes {
+		column.Sources = slices.Clone(t.Columns)
 	}
 	c.addUniques(c.query(ctx, postgresUniques))
 	c.addForeignKeys(c.query(ctx, postgresForeignKeys))

@@ -18,7 +18,7 @@ import (
 const milliseconds = tables.Milliseconds
 
 const sampleQuery = `SELECT group_concat(DISTINCT typeof(v)) AS stored, min(v) AS least, max(v) AS most,
-	max(typeof(v) = 'text' AND (v GLOB '*Z' OR v GLOB '*:*[+-][0-9][0-9]:[0-9][0-9]')) AS zoned
+	max(typeof(v) = 'text' AND (v GLOB '*Z' OR v GLOB '*:*[+-][0-9][0-9]:[0-9][0-9]' OR v GLOB '*:* [+-][0-9][0-9][0-9][0-9]*')) AS zoned
 FROM (SELECT %[1]s AS v FROM %[2]s WHERE %[1]s IS NOT NULL LIMIT 200)`
 
 // SampleTimes sets how the times of a schema are stored, from the data in an SQLite file.
@@ -50,13 +50,24 @@ func (c *catalog) sample(ctx context.Context, t *relational.Table, untyped []*re
 	defer cancel()
 	for _, column := range t.Columns {
 		isUntyped := slices.Contains(untyped, column)
-		if isUntyped || column.HasDate() || column.Kind == model.Integer && namesATime(column.Name) {
+		if isUntyped || column.HasDate() || column.Kind == model.Boolean || column.Kind == model.Integer && namesATime(column.Name) {
 			c.sampleColumn(hurried, t, column, isUntyped)
 		}
 	}
 	if c.err != nil && hurried.Err() != nil && ctx.Err() == nil {
 		c.err, c.Warnings = nil, append(c.Warnings, t.Name+" is slow to read, so some of its types were not checked against its data")
 	}
+}
+
+// flagsAsText is the type of a boolean that an application has stored as words, which SQLite cannot test for truth.
+func flagsAsText(least, most string) relational.Type {
+	t := relational.Text
+	for _, pair := range [][]string{{"f", "t"}, {"false", "true"}, {"False", "True"}, {"FALSE", "TRUE"}, {"N", "Y"}} {
+		if slices.Contains(pair, least) && slices.Contains(pair, most) {
+			t.Enum = pair
+		}
+	}
+	return t
 }
 
 func namesATime(name string) bool {
@@ -72,12 +83,12 @@ func (c *catalog) sampleColumn(ctx context.Context, t *relational.Table, column 
 	}
 	found := rows[0]
 	numeric := !strings.Contains(found["stored"], "text") && !strings.Contains(found["stored"], "blob")
-	least, _ := strconv.ParseFloat(found["least"], 64) // they are only used if numeric
+	least, _ := strconv.ParseFloat(found["least"], 64) // numbers sort first, and text gives 0
 	most, _ := strconv.ParseFloat(found["most"], 64)
 	// As seconds, the limit is past the year 5000; as milliseconds, it is in 1973.
 	const limit, year2000, year2100, lastJulianDay = 1e11, 946_684_800, 4_102_444_800, 5_373_484
 	epoch, perSecond := tables.Seconds, 1.0
-	if max(most, -least) > limit {
+	if max(most, least, -least) > limit {
 		epoch, perSecond = milliseconds, 1000
 	}
 	switch {
@@ -89,6 +100,16 @@ func (c *catalog) sampleColumn(ctx context.Context, t *relational.Table, column 
 		column.Type = relational.Bytes
 	case untyped:
 		column.Type = relational.Text
+	case column.Kind == model.Boolean && !numeric:
+		column.Type = flagsAsText(found["least"], found["most"])
+	case column.Kind == model.Boolean:
+		if least < 0 || most > 1 {
+			column.Type = relational.Integer
+		}
+	case !numeric && column.HasDate() && strings.Contains(found["stored"], "integer"): // as a default of CURRENT_TIMESTAMP mixes them
+		if column.Epoch = epoch; column.Format != model.FormatDate {
+			column.Type = relational.Instant
+		}
 	case !numeric:
 		if column.Epoch = ""; found.is("zoned") && column.Format == tables.FormatLocalDateTime {
 			column.Type = relational.Instant
