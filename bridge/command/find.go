@@ -34,9 +34,12 @@ func Find(p Program) (string, error) {
 			WithRecovery("Ask the user to set it to the path of " + p.Name + ".")
 	}
 	paths := candidates(p.Name, p.Dir)
+	if isPath(p.Name) {
+		p.Places = nil // another copy must not stand in for the one that was named
+	}
 	for _, place := range p.Places {
 		for _, match := range expandPlace(place) {
-			paths = append(paths, match, filepath.Join(match, filepath.Base(p.Name)))
+			paths = append(paths, match, filepath.Join(match, p.Name))
 		}
 	}
 	if path, ok := firstProgram(paths); ok {
