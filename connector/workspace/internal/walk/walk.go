@@ -98,7 +98,7 @@ func (w *walker) start(start files.Path) error {
 	if info.Mode().IsRegular() {
 		dir.Rel = filepath.Dir(start.Rel)
 	} else if !info.IsDir() {
-		return fault.New("NotAFile", "%s is neither a regular file nor a folder.", fault.Quote(start.String())).
+		return fault.New(files.CodeNotAFile, "%s is neither a regular file nor a folder.", fault.Quote(start.String())).
 			WithRecovery("Name a file or a folder.")
 	}
 	h, err := openFolder(dir)

@@ -1,0 +1,107 @@
+// Package search finds lines and file names.
+//
+// A file is read in blocks of whole lines, as UTF-8 (blocks.go). Literals that
+// every match must hold pick out the lines worth a look (needle.go), and a lazy
+// DFA decides (dfa.go). The hits of all files are then gathered into a page (page.go).
+package search
+
+import (
+	"context"
+	"time"
+
+	"github.com/lotse-mcp/lotse"
+	"github.com/lotse-mcp/lotse/bridge/files"
+	"github.com/lotse-mcp/lotse/connector/workspace/internal/walk"
+	"github.com/lotse-mcp/lotse/present"
+)
+
+const (
+	modeLines = "lines"
+	modeFiles = "files"
+	modeCount = "count"
+	modeNames = "names"
+)
+
+type params struct {
+	Pattern        string   `json:"pattern,omitempty" doc:"RE2 regex, within one line. Omit to find files by glob alone."`
+	Path           string   `json:"path,omitempty" doc:"File or folder; default: the first root."`
+	Glob           []string `json:"glob,omitempty" doc:"Such as *.{ts,tsx}, src/**/*.go, !vendor"`
+	Context        int      `json:"context,omitempty" min:"0" max:"50" doc:"Lines before and after."`
+	Literal        bool     `json:"literal,omitempty" doc:"The pattern is plain text."`
+	IgnoreCase     bool     `json:"ignore_case,omitempty"`
+	IncludeIgnored bool     `json:"include_ignored,omitempty"`
+	Mode           string   `json:"mode" enum:"lines,files,count,names" default:"lines" doc:"files: only the paths with a match. count: matching lines per file. names: match paths, not content."`
+}
+
+// entry is a file with some of its hits, or says what was not searched.
+type entry struct {
+	Path    string `json:"path,omitempty"`
+	Matches []hit  `json:"matches,omitempty"`
+	Skipped string `json:"skipped,omitempty" rule:"Not searched."`
+	Count   int    `json:"count,omitempty"`
+}
+
+// hit is a matching line. Before and After adjoin it, and leave out what the previous or next hit shows.
+type hit struct {
+	Line    int      `json:"line"`
+	Before  []string `json:"before,omitempty"`
+	Text    string   `json:"text"`
+	Clipped string   `json:"clipped,omitempty"`
+	After   []string `json:"after,omitempty"`
+}
+
+// About this many hits fill an answer.
+const pageHits = 200
+
+// Declare adds the tool search.
+func Declare(g lotse.Group, roots files.RootsOf) {
+	lotse.List(g, "search", "Search the content or names of files, in path order. Includes hidden files, but not binary ones, links or what git ignores.",
+		present.Of[entry]("*").Limit(pageHits),
+		func(ctx context.Context, in params, at lotse.Cursor) (lotse.Page[entry], error) {
+			within, err := roots(ctx)
+			if err != nil {
+				return lotse.Page[entry]{}, err
+			}
+			q, err := newQuery(within, in, at)
+			if err != nil {
+				return lotse.Page[entry]{}, err
+			}
+			if deadline, ok := ctx.Deadline(); ok {
+				q.pauseAt = time.Now().Add(time.Until(deadline) / 2)
+			}
+			return q.page(ctx)
+		})
+}
+
+// query is one call's work. Workers share it and do not change it.
+type query struct {
+	pattern *pattern
+	mode    string
+	context int
+	start   files.Path
+	walk    walk.Options
+	from    position
+	limit   int
+	// After pauseAt, if set, the page ends with what it has, so that a vast tree takes more pages instead of timing out.
+	pauseAt time.Time
+}
+
+func newQuery(roots *files.Roots, in params, at lotse.Cursor) (*query, error) {
+	q := &query{mode: in.Mode, from: parsePosition(at.Token), limit: at.Limit}
+	if in.Pattern == "" {
+		q.mode = modeNames
+	}
+	if q.mode == modeLines {
+		q.context = in.Context
+	}
+	var err error
+	if q.pattern, err = compile(in.Pattern, in.Literal, in.IgnoreCase); err != nil {
+		return nil, err
+	}
+	if q.start, err = roots.Resolve(in.Path); err != nil {
+		return nil, err
+	}
+	q.walk = walk.Options{From: q.from.name, Ignored: in.IncludeIgnored}
+	q.walk.Keep, err = globFilter(in.Glob, q.start)
+	return q, err
+}
