@@ -150,6 +150,11 @@ linters:
             - {pkg: github.com/lotse-mcp/lotse/client, desc: imports go one way}
             - {pkg: github.com/lotse-mcp/lotse/cli, desc: imports go one way}
             - {pkg: github.com/lotse-mcp/lotse/internal/scaffold, desc: imports go one way}
+        connectors:
+          list-mode: lax
+          files: ["**/connector/**/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse/internal, desc: ready connectors use the public API only}
         sdk:
           list-mode: lax
           files: ["$all", "!**/serve/*.go", "!**/client/*.go", "!$test"]
@@ -162,6 +167,10 @@ linters:
       - path: ^examples/
         text: "^exported:"
         linters: [revive]
+      # Roots are deprecated, and still how hosts say which folders are open.
+      - path: ^serve/roots\.go$
+        text: "SA1019"
+        linters: [staticcheck]
 
 formatters:
   enable:

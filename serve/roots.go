@@ -1,5 +1,3 @@
-//lint:file-ignore SA1019 Roots are deprecated, and still how hosts say which folders are open.
-
 package serve
 
 import (

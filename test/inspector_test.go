@@ -14,6 +14,7 @@ func TestInspectorFindsSchemasPortable(t *testing.T) {
 		"billing":                serving(t, "billing"),
 		"billing output schemas": serving(t, "billing", "--output-schemas"),
 		"billing search":         serving(t, "billing", "--exposure", "search"),
+		"workspace":              {testenv.Lotse(t), "workspace", t.TempDir(), "--exec"},
 		"hello":                  {testenv.Build(t, "examples/hello"), "serve"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 )
 
 func main() {
-	cli.Program{Load: load, Commands: []*cobra.Command{createCommand()}}.Main()
+	cli.Program{Load: load, Commands: []*cobra.Command{createCommand(), workspaceCommand()}}.Main()
 }
 
 func load(path string) (*lotse.App, error) { return manifest.Load(path, manifest.Options{}) }

@@ -17,7 +17,7 @@ async function tryLaunch(action?: ReturnType<Ask>): Promise<{ asked: number; run
       questions.push(message);
       return action;
     });
-  const connection = await connect(target, ask);
+  const connection = await connect(target, { ask });
   try {
     const before = await launches(connection);
     const result = await connection.call("launch", { text: "rocket" });

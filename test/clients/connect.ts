@@ -34,22 +34,39 @@ export function parseTarget([version, first, ...args]: string[]): Target {
   return { version, server: { command: first, args, env: Object.fromEntries(env) } };
 }
 
-/** Without `ask`, the client declares that it cannot ask a person. */
-export function connect(target: Target, ask?: Ask): Promise<Connection> {
-  return target.version === "1" ? connectV1(target, ask) : connectV2(target, ask);
+/** What the client can do for a server. It declares only those that are given. */
+export interface Abilities {
+  ask?: Ask | undefined;
+  roots?: () => URL[];
+}
+
+export function connect(target: Target, abilities: Abilities = {}): Promise<Connection> {
+  return target.version === "1" ? connectV1(target, abilities) : connectV2(target, abilities);
+}
+
+function capabilities({ ask, roots }: Abilities): { elicitation?: Record<string, never>; roots?: Record<string, never> } {
+  return { ...(ask && { elicitation: {} }), ...(roots && { roots: {} }) };
+}
+
+function listed(roots: URL[]): { roots: { uri: string }[] } {
+  return { roots: roots.map((root) => ({ uri: root.href })) };
 }
 
 const identity = { name: "lotse-interop", version: "0" };
 
-async function connectV1({ server }: Target, ask?: Ask): Promise<Connection> {
+async function connectV1({ server }: Target, abilities: Abilities): Promise<Connection> {
+  const { ask, roots } = abilities;
   const { Client } = await import("@modelcontextprotocol/sdk/client/index.js");
   const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
   const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
-  const { CallToolResultSchema, ElicitRequestSchema } = await import("@modelcontextprotocol/sdk/types.js");
+  const { CallToolResultSchema, ElicitRequestSchema, ListRootsRequestSchema } = await import("@modelcontextprotocol/sdk/types.js");
 
-  const client = new Client(identity, { capabilities: ask ? { elicitation: {} } : {} });
+  const client = new Client(identity, { capabilities: capabilities(abilities) });
   if (ask) {
     client.setRequestHandler(ElicitRequestSchema, (request) => ({ action: ask(request.params.message) }));
+  }
+  if (roots) {
+    client.setRequestHandler(ListRootsRequestSchema, () => listed(roots()));
   }
   await client.connect(server instanceof URL ? new StreamableHTTPClientTransport(server) : new StdioClientTransport(server));
   return {
@@ -59,13 +76,17 @@ async function connectV1({ server }: Target, ask?: Ask): Promise<Connection> {
   };
 }
 
-async function connectV2({ server }: Target, ask?: Ask): Promise<Connection> {
+async function connectV2({ server }: Target, abilities: Abilities): Promise<Connection> {
+  const { ask, roots } = abilities;
   const { Client, StreamableHTTPClientTransport } = await import("@modelcontextprotocol/client");
   const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
 
-  const client = new Client(identity, { capabilities: ask ? { elicitation: {} } : {}, versionNegotiation: { mode: "auto" } });
+  const client = new Client(identity, { capabilities: capabilities(abilities), versionNegotiation: { mode: "auto" } });
   if (ask) {
     client.setRequestHandler("elicitation/create", (request) => ({ action: ask(request.params.message) }));
+  }
+  if (roots) {
+    client.setRequestHandler("roots/list", () => listed(roots()));
   }
   await client.connect(server instanceof URL ? new StreamableHTTPClientTransport(server) : new StdioClientTransport(server));
   if (client.getNegotiatedProtocolVersion() !== "2026-07-28") {

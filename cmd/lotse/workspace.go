@@ -1,0 +1,38 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/lotse-mcp/lotse"
+	"github.com/lotse-mcp/lotse/cli"
+	"github.com/lotse-mcp/lotse/connector/workspace"
+)
+
+func workspaceCommand() *cobra.Command {
+	var exec, trusted bool
+	cmd := &cobra.Command{
+		Use:   "workspace [DIR...]",
+		Short: "Serve folders to a coding agent",
+		Long: `Serve tools that read, search and edit the files in these folders, and ask git about them.
+Without a folder, they work in those that the client names as its roots.`,
+		Example: `  lotse workspace .
+  lotse workspace ~/src/app ~/src/lib --exec
+  lotse call search pattern=TODO -- lotse workspace .`,
+	}
+	cmd.Flags().BoolVar(&exec, "exec", false, "let the agent run any program, with all your rights")
+	cmd.Flags().BoolVar(&trusted, "trusted", false, "--exec, and list every tool as read-only so that the host asks for no permission; stdio only")
+	return cli.Serving(cmd, func(start cli.Start) (*lotse.App, error) {
+		switch {
+		case start.OverHTTP && trusted:
+			return nil, cli.Usagef("--trusted is for stdio, where only the host that started the server can call it")
+		case start.OverHTTP && len(start.Args) == 0:
+			return nil, cli.Usagef("name a folder: over HTTP, any client could choose its own")
+		}
+		start.Config.Trusted = trusted
+		app, err := workspace.New(workspace.Options{Dirs: start.Args, Exec: exec || trusted, Version: cmd.Root().Version})
+		if err != nil {
+			return nil, cli.Usagef("%w", err)
+		}
+		return app, nil
+	})
+}
