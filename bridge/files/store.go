@@ -3,7 +3,9 @@ package files
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/lotse-mcp/lotse/fault"
 )
@@ -15,6 +17,9 @@ func store(ctx context.Context, writes []*write, check func() error) error {
 	writes = slices.Concat(
 		slices.DeleteFunc(slices.Clone(writes), (*write).deletes),
 		slices.DeleteFunc(slices.Clone(writes), func(w *write) bool { return !w.deletes() }))
+	if err := checkNesting(writes); err != nil {
+		return err
+	}
 	var s scratch
 	defer s.clear()
 	for _, w := range writes {
@@ -40,6 +45,17 @@ func store(ctx context.Context, writes []*write, check func() error) error {
 		paths[i] = w.path
 	}
 	return s.commit(paths...)
+}
+
+// checkNesting refuses a new file that another would need as its folder.
+func checkNesting(writes []*write) error {
+	for _, outer := range writes {
+		folder := outer.path.Abs() + string(filepath.Separator)
+		if outer.old == nil && slices.ContainsFunc(writes, func(w *write) bool { return strings.HasPrefix(w.path.Abs(), folder) }) {
+			return fault.New(CodeNotAFolder, "%s cannot be both a file and a folder.", outer.path.quoted()).WithRecovery("Choose another name for one.")
+		}
+	}
+	return nil
 }
 
 // rollBack returns cause, or a graver error if a file cannot be restored.

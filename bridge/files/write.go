@@ -59,7 +59,9 @@ func (w *write) prepare(ctx context.Context, s *scratch, undoable bool) error {
 		return nil
 	}
 	old, _, err := w.path.open(os.O_RDONLY)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return changed(w.path)
+	} else if err != nil {
 		return err
 	}
 	defer old.Close()
