@@ -104,6 +104,7 @@ linters:
             - github.com/lotse-mcp/lotse/internal/rank
             - github.com/lotse-mcp/lotse/serve
             - github.com/lotse-mcp/lotse/client
+            - github.com/lotse-mcp/lotse/check
           deny:
             - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
         lotsetest:
@@ -116,6 +117,8 @@ linters:
             - github.com/lotse-mcp/lotse/present
             - github.com/lotse-mcp/lotse$
             - github.com/lotse-mcp/lotse/internal/rank
+            - github.com/lotse-mcp/lotse/client
+            - github.com/lotse-mcp/lotse/check
           deny:
             - {pkg: github.com/lotse-mcp/lotse, desc: imports go one way}
         bridges:
@@ -150,6 +153,15 @@ linters:
             - {pkg: github.com/lotse-mcp/lotse/client, desc: imports go one way}
             - {pkg: github.com/lotse-mcp/lotse/cli, desc: imports go one way}
             - {pkg: github.com/lotse-mcp/lotse/internal/scaffold, desc: imports go one way}
+        checks:
+          list-mode: lax
+          files: ["**/check/**/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/lotse-mcp/lotse/serve, desc: imports go one way}
+            - {pkg: github.com/lotse-mcp/lotse/cli$, desc: imports go one way}
+            - {pkg: github.com/lotse-mcp/lotse/lotsetest, desc: imports go one way}
+            - {pkg: github.com/lotse-mcp/lotse/manifest, desc: imports go one way}
+            - {pkg: github.com/lotse-mcp/lotse/bridge, desc: imports go one way}
         connectors:
           list-mode: lax
           files: ["**/connector/**/*.go", "!$test"]

@@ -32,7 +32,8 @@ type Program struct {
 	// App is the connector that all commands work on.
 	App *lotse.App
 	// Load reads the connector at a path. With it, the commands take a target.
-	Load func(path string) (*lotse.App, error)
+	// Offline, it needs no variable and reaches no source, since no tool will be called.
+	Load func(path string, offline bool) (*lotse.App, error)
 	// Commands are added to the built-in ones. Their flags read LOTSE_* variables too.
 	Commands []*cobra.Command
 }

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 }
 
 // loadFixture takes any folder for the fixture, and any file for a faulty connector.
-func loadFixture(path string) (*lotse.App, error) {
+func loadFixture(path string, _ bool) (*lotse.App, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return nil, errors.New(path + ":1: a mistake")
 	}

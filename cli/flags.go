@@ -65,6 +65,18 @@ func newConnectorFlags() *connectorFlags {
 }
 
 func (f *connectorFlags) server(app *lotse.App) (*serve.Server, error) {
+	config, err := f.configuration()
+	if err != nil {
+		return nil, err
+	}
+	reg, err := app.Freeze(config)
+	if err != nil {
+		return nil, err
+	}
+	return serve.New(reg, serve.Options{Caller: lotse.Caller{Tenant: f.tenant}}), nil
+}
+
+func (f *connectorFlags) configuration() (lotse.Config, error) {
 	config := f.config
 	switch f.exposure {
 	case "", "auto":
@@ -73,17 +85,13 @@ func (f *connectorFlags) server(app *lotse.App) (*serve.Server, error) {
 	case "search":
 		config.Exposure = lotse.Search
 	default:
-		return nil, Usagef("the exposure is direct or search, not %q", f.exposure)
+		return config, Usagef("the exposure is direct or search, not %q", f.exposure)
 	}
 	config.Toolsets, config.ExcludeTools = trimmed(config.Toolsets), trimmed(config.ExcludeTools)
 	if secret := os.Getenv(secretVariable); secret != "" {
 		config.Secret = []byte(secret)
 	}
-	reg, err := app.Freeze(config)
-	if err != nil {
-		return nil, err
-	}
-	return serve.New(reg, serve.Options{Caller: lotse.Caller{Tenant: f.tenant}}), nil
+	return config, nil
 }
 
 // trimmed allows for "a, b," in a host's configuration file.

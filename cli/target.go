@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/client"
 	"github.com/lotse-mcp/lotse/serve"
 )
@@ -129,17 +130,22 @@ func (t *target) start(ctx context.Context) (_ client.Target, stop func() error,
 
 // server readies the connector at path, or the program's own.
 func (p Program) server(path string, flags *connectorFlags) (*serve.Server, error) {
-	if p.App != nil {
-		return flags.server(p.App)
-	}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, Usagef("there is no connector at %q", path)
-	}
-	app, err := p.Load(path)
+	app, err := p.app(path, false)
 	if err != nil {
 		return nil, err
 	}
 	return flags.server(app)
+}
+
+// app returns the connector at path, or the program's own.
+func (p Program) app(path string, offline bool) (*lotse.App, error) {
+	if p.App != nil {
+		return p.App, nil
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, Usagef("there is no connector at %q", path)
+	}
+	return p.Load(path, offline)
 }
 
 func parseHeaders(lines []string) (http.Header, error) {

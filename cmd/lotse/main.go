@@ -13,4 +13,6 @@ func main() {
 	cli.Program{Load: load, Commands: []*cobra.Command{createCommand(), workspaceCommand()}}.Main()
 }
 
-func load(path string) (*lotse.App, error) { return manifest.Load(path, manifest.Options{}) }
+func load(path string, offline bool) (*lotse.App, error) {
+	return manifest.Load(path, manifest.Options{Offline: offline})
+}
