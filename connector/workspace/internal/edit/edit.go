@@ -14,7 +14,7 @@ import (
 
 type editRequest struct {
 	Path        string        `json:"path,omitempty"`
-	Find        string        `json:"find,omitempty"`
+	Find        string        `json:"find,omitempty" doc:"Literal text, as read shows it."`
 	Replace     *string       `json:"replace"`
 	ExpectCount int           `json:"expect_count" default:"1" min:"1" max:"100000" doc:"How often find occurs; all are replaced."`
 	Edits       []replacement `json:"edits,omitempty" max:"1000" doc:"Several edits instead, in order, all or nothing. path and expect_count default to the outer ones."`

@@ -156,18 +156,8 @@ func (s step) applyHunks(ctx context.Context, file *draft, out *changed, diffs *
 	if err != nil {
 		return err
 	}
-	if closing := patch.Closing(old.Text); closing != "" {
-		if err := file.apply(text.Change{Start: len(old.Text), End: len(old.Text), New: closing}); err != nil {
-			return err
-		}
-	}
 	if err := file.apply(plan.Changes...); err != nil {
 		return err
-	}
-	if end := len(file.document.Text); plan.Open && end > 0 {
-		if err := file.apply(text.Change{Start: end - 1, End: end}); err != nil {
-			return err
-		}
 	}
 	if out.Status != statusCreated && out.Status != statusDeleted {
 		out.HunksAt = plan.Lines

@@ -23,7 +23,7 @@ func Declare(g lotse.Group, roots files.RootsOf) {
 	lotse.Mutation(g, "edit", "Replace exact text and get the diff. Encoding and line ends are kept; LF matches CRLF.",
 		changes, within(roots, edit), options...)
 	lotse.Mutation(g, "apply_patch", "Apply a unified or git diff, all or nothing. It may create, delete and rename files. "+
-		"Hunks are placed by their context; line numbers only break ties.",
+		"Hunks are placed by their context; line numbers only break ties. Encoding and line ends are kept.",
 		changes, within(roots, applyPatch), options...)
 }
 

@@ -58,11 +58,14 @@ func (p *parser) hunk() error {
 // body reads the lines of a hunk.
 func (p *parser) body(h Hunk, left counts) {
 	// Empty lines are context that lost its space, unless they only set the hunk off from what follows.
-	empty := 0
+	empty, emptyKind := 0, byte(' ')
+	if p.file.Action == Create {
+		emptyKind = '+'
+	}
 	addEmpty := func() {
 		for ; empty > 0; empty-- {
-			h.lines = append(h.lines, line{kind: ' '})
-			left.take(' ')
+			h.lines = append(h.lines, line{kind: emptyKind})
+			left.take(emptyKind)
 		}
 	}
 	for ; p.at < len(p.lines) && !p.endsHunk(left, empty); p.at++ {

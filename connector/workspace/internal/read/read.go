@@ -44,7 +44,7 @@ type piece struct {
 
 // Declare adds the tool read.
 func Declare(g lotse.Group, roots files.RootsOf) {
-	lotse.List(g, "read", "Read text files, whole or by lines, and images.", present.Of[piece]("*").Limit(100),
+	lotse.List(g, "read", "Read text files, whole or by lines, and images. page.next reads on.", present.Of[piece]("*").Limit(100),
 		func(ctx context.Context, in request, at lotse.Cursor) (lotse.Page[piece], error) {
 			within, err := roots(ctx)
 			if err != nil {

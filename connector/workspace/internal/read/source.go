@@ -3,6 +3,7 @@ package read
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -32,7 +33,7 @@ func (s *source) chunkAt(buffer []byte, offset int64) ([]byte, error) {
 	switch {
 	case n == len(buffer):
 		return buffer, nil
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return nil, fault.New(files.CodeChanged, "%s became shorter while it was read.", fault.Quote(s.path.String())).
 			WithRecovery("Read it again.")
 	}
