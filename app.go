@@ -27,6 +27,7 @@ type App struct {
 	prompts      []Prompt
 	resources    []Resource
 	idKinds      []IDKind
+	sources      []Source
 	instructions []string
 	secrets      []string
 	notices      []string

@@ -35,6 +35,7 @@ func (f *freezer) run() []error {
 		f.mistakef("", "the connector needs a name")
 	}
 	f.checkInstructions()
+	f.checkSources()
 	f.freezeIDKinds()
 	f.builtins = f.newBuiltins()
 	f.declared = make(map[string]*tool, len(f.app.tools))

@@ -37,6 +37,7 @@ type settings struct {
 	choose      func(model.Args) (*present.Presenter, error)
 	detail      string
 	target      string
+	facts       []Fact
 }
 
 func newSettings(options []Option) settings {

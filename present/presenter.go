@@ -77,28 +77,36 @@ func (p *Presenter) Fields() []string {
 type Shown struct {
 	Path  string // as in [Spec.Show]
 	Field *model.Field
+	Depth int // 0 for a field of the presenter's own model
+	// SameAs is the path under which the fields of this one are listed, if that is not its own.
+	SameAs string
 }
+
+// Itself is the [Shown.SameAs] of a field that repeats the top level, as the children of a tree do.
+const Itself = "."
 
 // Shown lists every shown field. The fields of a nested model that is shown
 // whole in several places are listed under the first.
 func (p *Presenter) Shown() []Shown {
 	root, _ := p.compiled()
 	var all []Shown
-	visited := map[*shape]bool{}
-	var walk func(s *shape, prefix string)
-	walk = func(s *shape, prefix string) {
-		if s == nil || visited[s] {
-			return
-		}
-		visited[s] = true
+	listedAt := map[*shape]string{root: Itself}
+	var walk func(s *shape, prefix string, depth int)
+	walk = func(s *shape, prefix string, depth int) {
 		for _, n := range s.nodes {
-			all = append(all, Shown{Path: prefix + n.field.Name, Field: n.field})
-			if n.field.Mask == "" {
-				walk(n.leaf().shape, prefix+n.field.Name+".")
+			shown, inner := Shown{Path: prefix + n.field.Name, Field: n.field, Depth: depth}, n.leaf().shape
+			if n.field.Mask != "" {
+				inner = nil
+			}
+			shown.SameAs = listedAt[inner]
+			all = append(all, shown)
+			if inner != nil && shown.SameAs == "" {
+				listedAt[inner] = shown.Path
+				walk(inner, shown.Path+".", depth+1)
 			}
 		}
 	}
-	walk(root, "")
+	walk(root, "", 0)
 	return all
 }
 
