@@ -14,7 +14,7 @@ import (
 
 // backends lists the kinds of software that a manifest can reach. A new kind is
 // an entry here, its keys in [Source] and [Tool], and a file named for it.
-var backends = []*backend{sqlBackend, tablesBackend, restBackend}
+var backends = []*backend{sqlBackend, tablesBackend, restBackend, commandBackend}
 
 var verbs = []lotse.Verb{lotse.VerbQuery, lotse.VerbMutation, lotse.VerbAction}
 

@@ -25,6 +25,10 @@ type builder struct {
 	mentions   []mention
 	mistakes   int
 
+	variablesRead []string
+	// loosePaths are the fields of type path that no tool has taken yet.
+	loosePaths []*model.Field
+
 	writesTables bool
 	freeSQLTools []mention
 	// concealingTools have statements that hide, mask or bind what no declared table does.
@@ -75,6 +79,7 @@ func (b *builder) build(doc *Document, parts []*Part) {
 		}
 	}
 	b.checkFreeSQL()
+	b.checkPaths()
 	for _, m := range b.mentions {
 		find(b, m.place, "tool", m.tool, b.tools)
 	}

@@ -146,7 +146,7 @@ func (d *decoder) structure(key, node *yaml.Node, v reflect.Value) {
 	members := layoutOf(v.Type())
 	switch {
 	case isNull(node):
-	case node.Kind == yaml.ScalarNode && members.short() != nil:
+	case members.short() != nil && (node.Kind == yaml.ScalarNode || node.Kind == yaml.SequenceNode && members.short().Type.Kind() == reflect.Slice):
 		d.decode(key, node, v.FieldByIndex(members.short().Index))
 	case node.Kind != yaml.MappingNode:
 		d.mismatch(key, node, "a mapping with keys such as "+strings.Join(members.keys()[:2], " and "))

@@ -61,6 +61,7 @@ type Source struct {
 	Origin
 	SQLSource
 	RESTSource
+	CommandSource
 }
 
 // IDKind gives a kind of ID the forms in which people write it.
@@ -234,6 +235,8 @@ type Tool struct {
 	Tables TableJob `key:"tables"`
 	// The request that does its work.
 	REST *REST `key:"rest"`
+	// The arguments of the program that does its work.
+	Command *Command `key:"command"`
 }
 
 // Settings adjust tools. Inner ones replace outer ones; use and invalidates add up.

@@ -66,6 +66,7 @@ func (b *builder) variable(name string) string {
 	if lookup == nil {
 		lookup = os.LookupEnv
 	}
+	b.variablesRead = append(b.variablesRead, name)
 	value, _ := lookup(name)
 	if value == "" && name == cacheVariable {
 		if cache, err := os.UserCacheDir(); err == nil {

@@ -62,6 +62,9 @@ func (b *builder) field(owner, name string, f *Field) *model.Field {
 		Hidden: f.Hidden, Mask: f.Mask, Lookup: f.Lookup, Untrusted: f.Untrusted, Guarded: f.Guarded,
 		Optional: f.Required != nil && !*f.Required, Default: f.Default, Min: f.Min, Max: f.Max, Pattern: f.Pattern,
 	}
+	if out.Type == TypePath {
+		out.Type, b.loosePaths = model.String, append(b.loosePaths, out)
+	}
 	if f.Required != nil && *f.Required && f.Default != nil {
 		b.mistakef(out.Place, "%s.%s is required, so its default would never apply", owner, name)
 	}

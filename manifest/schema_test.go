@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/bridge/rest"
 	"github.com/lotse-mcp/lotse/bridge/sqldb/tables"
+	"github.com/lotse-mcp/lotse/fault"
 	"github.com/lotse-mcp/lotse/model"
 	"github.com/lotse-mcp/lotse/present"
 )
@@ -59,7 +61,7 @@ func TestManifestsValidateAgainstTheSchema(t *testing.T) {
 		}
 		return resolved.Validate(value)
 	}
-	for _, dir := range []string{"../examples/billing", "../examples/chinook", "testdata/shop"} {
+	for _, dir := range []string{"../examples/billing", "../examples/chinook", "../examples/media", "testdata/shop"} {
 		text, err := os.ReadFile(filepath.Join(dir, FileName))
 		if err != nil {
 			t.Fatal(err)
@@ -85,7 +87,9 @@ type schemaMaker struct {
 
 var choices = map[reflect.Type]any{
 	reflect.TypeFor[lotse.Verb]():        verbs,
-	reflect.TypeFor[model.Type]():        model.Types,
+	reflect.TypeFor[model.Type]():        append(slices.Clone(model.Types), TypePath),
+	reflect.TypeFor[CommandOutput]():     commandOutputs,
+	reflect.TypeFor[fault.Applied]():     appliedStates,
 	reflect.TypeFor[rest.Location]():     rest.Locations,
 	reflect.TypeFor[rest.Style]():        rest.Styles,
 	reflect.TypeFor[rest.Answer]():       rest.Answers,

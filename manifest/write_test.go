@@ -12,7 +12,7 @@ import (
 )
 
 func TestARewrittenManifestOffersTheSame(t *testing.T) {
-	for _, dir := range []string{"../examples/billing", "../examples/chinook"} {
+	for _, dir := range []string{"../examples/billing", "../examples/chinook", "../examples/media"} {
 		text, err := os.ReadFile(dir + "/lotse.yaml")
 		must(t, err)
 		doc, err := manifest.Unmarshal[manifest.Document]("lotse.yaml", text)

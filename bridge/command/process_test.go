@@ -242,3 +242,18 @@ func TestSecretsAreNotInherited(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkRun reports the time of a run as a multiple of that with os/exec.
+func BenchmarkRun(b *testing.B) {
+	var ours, plain time.Duration
+	for b.Loop() {
+		began := time.Now()
+		_, err := command.Run(b.Context(), shell("true"))
+		between := time.Now()
+		_, plainErr := exec.CommandContext(b.Context(), "/bin/sh", "-c", "true").Output()
+		if ours, plain = ours+between.Sub(began), plain+time.Since(between); err != nil || plainErr != nil {
+			b.Fatal(err, plainErr)
+		}
+	}
+	b.ReportMetric(float64(ours)/float64(plain), "x-os/exec")
+}

@@ -14,7 +14,7 @@ import (
 // moves, titles and links, and the choice of a character set.
 var (
 	terminalCode   = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|[()][0-~]|[78=>Mc])`)
-	unfinishedCode = regexp.MustCompile(`^\x1b(\[[0-?]*[ -/]*|\][^\x07\x1b\n]*|[()])?$`)
+	unfinishedCode = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?|[()])?$`)
 )
 
 // Text makes a program's output readable. It takes out terminal codes, decodes
@@ -59,8 +59,8 @@ func (o Output) String() string {
 func finished(data []byte) int {
 	const longestCode = 512
 	from := max(0, len(data)-longestCode)
-	if at := bytes.LastIndexByte(data[from:], '\x1b'); at >= 0 && unfinishedCode.Match(data[from+at:]) {
-		return from + at
+	if at := unfinishedCode.FindIndex(data[from:]); at != nil {
+		return from + at[0]
 	}
 	for at := len(data) - 1; at >= max(0, len(data)-utf8.UTFMax); at-- {
 		if utf8.RuneStart(data[at]) && !utf8.FullRune(data[at:]) {
