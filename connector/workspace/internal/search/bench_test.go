@@ -28,7 +28,7 @@ func BenchmarkBesideRipgrep(b *testing.B) {
 		{"regex with an inner literal", `\w+Deadline\(t time\.Time\)`, 1.2},
 		{"alternation", `FIXME|XXX:|HACK`, 1.2},
 		{"alternation of common letters", `deadlocked|livelock|starvation`, 1.2},
-		{"no literal", `\b[A-Z]{5}[0-9]{3}[a-z]\b`, 2.5},
+		{"no literal", `[A-Z]{5}[0-9]{3}[a-z]{2}`, 2.5},
 		{"no literal with Unicode classes", `^\w{30}\s\w{10}`, 2.5},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -18,9 +18,9 @@ import (
 // A glob without a slash is for a name at any depth. One with a slash may start
 // from the searched folder or from its root, or be absolute: agents write all three,
 // and a wrong guess would look like a search without hits.
-func globFilter(globs []string, start files.Path) (func(name string) bool, error) {
+func globFilter(list string, start files.Path) (func(name string) bool, error) {
 	var wanted, unwanted []string
-	for _, given := range globs {
+	for _, given := range splitGlobs(list) {
 		glob, negated := strings.CutPrefix(given, "!")
 		if !doublestar.ValidatePattern(glob) {
 			return nil, fault.New(fault.CodeInvalidArguments, "The glob %s is malformed.", fault.Quote(given)).
@@ -57,4 +57,24 @@ func globFilter(globs []string, start files.Path) (func(name string) bool, error
 		}
 		return wanted == nil || anyMatches(wanted, name)
 	}, nil
+}
+
+// splitGlobs splits at the commas that are no part of a glob.
+func splitGlobs(list string) (globs []string) {
+	depth, start := 0, 0
+	for i := 0; i < len(list); i++ {
+		switch list[i] {
+		case '\\':
+			i++
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth = max(0, depth-1)
+		case ',':
+			if depth == 0 {
+				globs, start = append(globs, strings.TrimSpace(list[start:i])), i+1
+			}
+		}
+	}
+	return append(globs, strings.TrimSpace(list[start:]))
 }

@@ -55,11 +55,14 @@ func compile(expr string, literal, ignoreCase bool) (*pattern, error) {
 
 func badPattern(err error) error {
 	problem := err.Error()
+	recovery := "To find this very text, set literal to true. Otherwise use RE2 syntax, which has no lookaround or backreferences."
 	if e, ok := errors.AsType[*syntax.Error](err); ok {
 		problem = fmt.Sprintf("%s in %s", e.Code, fault.Quote(e.Expr))
+		if e.Code == syntax.ErrMissingRepeatArgument {
+			recovery += " A file pattern such as *.go belongs in glob."
+		}
 	}
-	return fault.New(fault.CodeInvalidArguments, "The pattern is not a valid regex: %s.", problem).
-		WithRecovery("To find this very text, set literal to true. Otherwise use RE2 syntax, which has no lookaround or backreferences.")
+	return fault.New(fault.CodeInvalidArguments, "The pattern is not a valid regex: %s.", problem).WithRecovery(recovery)
 }
 
 func hasLiteral(tree *syntax.Regexp, r rune) bool {

@@ -23,14 +23,14 @@ const (
 )
 
 type params struct {
-	Pattern        string   `json:"pattern,omitempty" doc:"RE2 regex, within one line. Omit to find files by glob alone."`
-	Path           string   `json:"path,omitempty" doc:"File or folder; default: the first root."`
-	Glob           []string `json:"glob,omitempty" doc:"Such as *.{ts,tsx}, src/**/*.go, !vendor"`
-	Context        int      `json:"context,omitempty" min:"0" max:"50" doc:"Lines before and after."`
-	Literal        bool     `json:"literal,omitempty" doc:"The pattern is plain text."`
-	IgnoreCase     bool     `json:"ignore_case,omitempty"`
-	IncludeIgnored bool     `json:"include_ignored,omitempty"`
-	Mode           string   `json:"mode" enum:"lines,files,count,names" default:"lines" doc:"files: only the paths with a match. count: matching lines per file. names: match paths, not content."`
+	Pattern        string `json:"pattern,omitempty" doc:"RE2 regex, within one line. Omit to find files by glob alone."`
+	Path           string `json:"path,omitempty" doc:"File or folder; default: the first root."`
+	Glob           string `json:"glob,omitempty" doc:"One or more, such as: *.{ts,tsx}, src/**/*.go, !vendor"`
+	Context        int    `json:"context,omitempty" min:"0" max:"50" doc:"Lines before and after."`
+	Literal        bool   `json:"literal,omitempty" doc:"The pattern is plain text."`
+	IgnoreCase     bool   `json:"ignore_case,omitempty"`
+	IncludeIgnored bool   `json:"include_ignored,omitempty"`
+	Mode           string `json:"mode" enum:"lines,files,count,names" default:"lines" doc:"files: only the paths with a match. count: matching lines per file. names: match paths, not content."`
 }
 
 // entry is a file with some of its hits, or says what was not searched.
@@ -50,13 +50,12 @@ type hit struct {
 	After   []string `json:"after,omitempty"`
 }
 
-// About this many hits fill an answer.
-const pageHits = 200
+// The limit counts hits, of which about this many fill an answer.
+var entries = present.Of[entry]("*").Limit(200)
 
 // Declare adds the tool search.
 func Declare(g lotse.Group, roots files.RootsOf) {
-	lotse.List(g, "search", "Search the content or names of files, in path order. Includes hidden files, but not binary ones, links or what git ignores.",
-		present.Of[entry]("*").Limit(pageHits),
+	lotse.List(g, "search", "Search the content or names of files, in path order. Includes hidden files, but not binary ones, links or what git ignores.", entries,
 		func(ctx context.Context, in params, at lotse.Cursor) (lotse.Page[entry], error) {
 			within, err := roots(ctx)
 			if err != nil {
