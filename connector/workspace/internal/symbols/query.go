@@ -18,13 +18,28 @@ type query struct {
 }
 
 func parseQuery(written string) query {
-	parts := splitName(strings.TrimSuffix(strings.TrimSpace(written), "()"))
+	parts := splitName(strings.TrimSuffix(withoutTypeArguments(strings.TrimSpace(written)), "()"))
 	if len(parts) == 0 {
 		return query{}
 	}
 	name := parts[len(parts)-1]
 	isASCII := !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
 	return query{name: name, qualifier: parts[:len(parts)-1], isASCII: isASCII}
+}
+
+func withoutTypeArguments(name string) string {
+	open := 0
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '<' || r == '[':
+			open++
+		case r == '>' || r == ']':
+			open--
+		case open == 0:
+			return r
+		}
+		return -1
+	}, name)
 }
 
 func splitName(name string) []string {

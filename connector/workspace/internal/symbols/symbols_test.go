@@ -31,7 +31,7 @@ func serve(t testing.TB, dirs ...string) *lotsetest.Server {
 	t.Cleanup(func() { _ = roots.Close() })
 	app := lotse.New("workspace", "1.0.0")
 	symbols.Declare(app, files.Fixed(roots))
-	lotse.Query(app, "search", "Stands in for the tool that a miss points to.", lotse.Done,
+	lotse.Action(app, "search", "Stands in for the tool that a miss points to.", lotse.Done,
 		func(context.Context, lotse.None) (lotse.None, error) { return lotse.None{}, nil })
 	return lotsetest.New(t, app)
 }
@@ -94,6 +94,7 @@ func TestFindSymbol(t *testing.T) {
 		{args{"name": "Close", "path": "build"}, "build/made.go:2"},
 		{args{"name": "File.Close"}, "store/file.go:5"},
 		{args{"name": "(*File).Close"}, "store/file.go:5"},
+		{args{"name": "File[K, V].Close"}, "store/file.go:5"},
 		{args{"name": "Socket::Close()"}, "web/socket.py:2"},
 		{args{"name": "store.Close"}, "store/file.go:8"},
 		{args{"name": "web.socket.Socket.Close"}, "web/socket.py:2"},

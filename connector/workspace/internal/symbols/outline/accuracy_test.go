@@ -92,6 +92,9 @@ func (s *score) compare(b *testing.B, path string, tags []tag, report *bytes.Buf
 	}
 	unmatched := map[string][]outline.Symbol{}
 	for _, symbol := range outline.LanguageOf(path).All(bytes.TrimPrefix(src, []byte("\uFEFF"))) {
+		if filepath.Ext(path) == ".rs" && symbol.Kind == outline.Constant && strings.Contains(symbol.Signature, "const ") {
+			continue // ctags knows no const items
+		}
 		unmatched[symbol.Name] = append(unmatched[symbol.Name], symbol)
 		s.ours++
 	}
@@ -183,6 +186,7 @@ func parseGo(paths []string) map[string][]tag {
 				add(node, node.Names...)
 			case *ast.TypeSpec:
 				add(node, node.Name)
+				node.TypeParams = nil
 				return true
 			case *ast.Field:
 				add(node, node.Names...)

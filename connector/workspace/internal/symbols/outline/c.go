@@ -103,7 +103,7 @@ func (r cReader) declaration(from, to int, in cScope) (end int) {
 // oldStyleBody finds the brace of "int f(a, b) int a; int b; {", or returns 0.
 func (r cReader) oldStyleBody(from, semicolon, to int) int {
 	list := r.find(from, semicolon, "(")
-	if list == semicolon || !r.isWord(r.next(list)) || !r.isWord(list+1) || !oneOf(r.text(list+2), ",", ")") {
+	if list == semicolon || r.exhausted() || !r.isWord(r.next(list)) || !r.isWord(list+1) || !oneOf(r.text(list+2), ",", ")") {
 		return 0
 	}
 	for i, n := semicolon, 0; i < to && n < maxLookahead; i, n = r.next(i), n+1 {
@@ -198,7 +198,7 @@ func (r cReader) declarators(whole span, first int, in cScope) {
 			kind = Field
 		}
 		if name >= 0 {
-			r.add(r.text(name), kind, in.container, whole)
+			r.add(r.text(name), kind, in.container, r.declarator(whole.from, i, end))
 		}
 		i = end + 1
 	}

@@ -32,6 +32,8 @@ func (r cReader) declared(from, to int, typed bool) (name int, isFunction bool) 
 			if r.is(i+1, "(") && !r.wrapsDeclarator(i+1) {
 				i++
 			}
+		case name == i-1 && !isFunction && isUpper(text) && r.is(i+1, "(") && r.is(i+2, "("): // int name OF((int a))
+			return name, true
 		case r.is(i+1, "(") && !r.wrapsDeclarator(i+1):
 			if r.outranksAsFunction(i, name, isFunction) {
 				name, isFunction = i, true

@@ -96,8 +96,14 @@ func (r *goReader) members(list *ast.FieldList, kind Kind, container string) {
 		for _, name := range field.Names {
 			r.add(name, kind, container, "", field, field.Type.End())
 		}
-		if inner, ok := field.Type.(*ast.StructType); ok && len(field.Names) > 0 && strings.Count(container, ".") < maxDepth {
+		if len(field.Names) == 0 || strings.Count(container, ".") >= maxDepth {
+			continue
+		}
+		switch inner := field.Type.(type) {
+		case *ast.StructType:
 			r.members(inner.Fields, Field, within(container, field.Names[0].Name))
+		case *ast.InterfaceType:
+			r.members(inner.Methods, Method, within(container, field.Names[0].Name))
 		}
 	}
 }

@@ -85,6 +85,9 @@ func (l *lexer) nextGoStop(lines bool) (depthChange int, atStart bool) {
 // mayDefine rules out most declarations that only use a name.
 func (c goChunk) mayDefine(src, name string) bool {
 	text := src[c.start:c.end]
+	if c.keyword == "func" {
+		return goFuncName(text) == name
+	}
 	for at := 0; ; at++ {
 		n := strings.Index(text[at:], name)
 		if n < 0 {
@@ -97,9 +100,25 @@ func (c goChunk) mayDefine(src, name string) bool {
 		}
 		before := strings.TrimRight(text[:at], " \t")
 		last := before[max(len(before)-1, 0):]
-		if c.keyword == "func" && (before == "func" || last == ")" || last == "\n") ||
-			c.keyword != "func" && (before == c.keyword || strings.Contains("\n,({;", last)) || strings.HasSuffix(before, "*/") {
+		if before == c.keyword || strings.Contains("\n,({;/", last) {
 			return true
 		}
 	}
+}
+
+// goFuncName returns the first word after "func" and any receiver.
+func goFuncName(text string) string {
+	l := lexer{src: text, pos: len("func")}
+	for depth := 0; l.pos < len(text); {
+		switch b := l.peek(0); {
+		case depth > 0 || b == '(' || b == '/':
+			change, _ := l.nextGoStop(false)
+			depth += change
+		case b <= ' ':
+			l.pos++
+		default:
+			return text[l.pos:l.wordEnd(l.pos)]
+		}
+	}
+	return ""
 }

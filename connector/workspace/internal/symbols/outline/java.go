@@ -99,10 +99,12 @@ func (r javaReader) fields(from, mark, to int, container string) (end int) {
 	for r.is(name, "]") {
 		name -= 2
 	}
-	for ; from < name && name < end; name = r.findPastAngles(name, end, ",") + 1 {
+	for from < name && name < end {
+		comma := r.findPastAngles(name, end, ",")
 		if r.isWord(name) {
-			r.add(r.text(name), kind, container, span{from, end, end + 1})
+			r.add(r.text(name), kind, container, r.declarator(from, name, comma))
 		}
+		name = comma + 1
 	}
 	return end + 1
 }

@@ -113,7 +113,7 @@ func (l *lexer) startLine() {
 
 // emit makes a token of the source up to end.
 func (l *lexer) emit(c class, end int) {
-	if !l.skipping() {
+	if end > l.pos && !l.skipping() {
 		l.tokens = append(l.tokens, token{
 			start: int32(l.pos), end: int32(end), line: int32(l.lineNumber()), indent: l.indent, class: c, first: l.lineStart,
 		})

@@ -61,9 +61,12 @@ func (r pythonReader) definition(from, keyword, to int, in pythonScope) (end int
 
 // assignment takes the targets of "a = b = 1", "a, b = 1, 2" and "a: int".
 func (r pythonReader) assignment(from, to int, in pythonScope) {
+	if isPythonCompound(r.text(from)) { // its body may be on the same line
+		from = r.find(from, to, ":") + 1
+	}
 	whole := span{from, to, to}
 	switch {
-	case in.assigned == nil, isPythonCompound(r.text(from)):
+	case in.assigned == nil, from >= to:
 		return
 	case r.is(from, "type") && r.isWord(from+1) && oneOf(r.text(from+2), "=", "["):
 		r.add(r.text(from+1), Type, in.container, whole)

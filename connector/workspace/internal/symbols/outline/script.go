@@ -43,7 +43,8 @@ func (r scriptReader) body(open int, in scriptScope) {
 }
 
 func (r scriptReader) beginsObject(brace int) bool {
-	return oneOf(r.text(brace-1), "=", "(", "[", ",", "?", "||", "&&", "...", "return", "default")
+	isAttribute := r.is(brace-1, "{") && r.at(brace-2).class == literal // in JSX
+	return isAttribute || oneOf(r.text(brace-1), "=", "(", "[", ",", "?", "||", "&&", "...", "return", "default")
 }
 
 // declaration returns the end of what begins with the word at from, or from if that defines nothing.
@@ -70,7 +71,7 @@ func (r scriptReader) declaration(from, to int, in scriptScope) (end int) {
 	case named && oneOf(text, "interface", "enum"),
 		(named || r.at(keyword+1).class == literal) && oneOf(text, "namespace", "module") && oneOf(r.text(keyword+2), "{", "."):
 		return r.typeBlock(from, keyword, to, in)
-	case text == "global" && keyword > from && r.is(keyword+1, "{"):
+	case text == "global" && r.is(keyword+1, "{"):
 		r.body(keyword+1, in)
 		return r.next(keyword + 1)
 	}
@@ -226,7 +227,7 @@ func (r scriptReader) assignment(from, to int, in scriptScope) (end int) {
 	for r.is(last+1, ".") && r.isWord(last+2) {
 		last += 2
 	}
-	if last == from || last > from+maxDepth || !r.is(last+1, "=") {
+	if last == from || last > from+maxDepth || !r.is(last+1, "=") || r.is(last, "exports") {
 		return from
 	}
 	if _, kind := r.valueHead(last+2, to); kind == "" && !r.is(last+2, "{") {

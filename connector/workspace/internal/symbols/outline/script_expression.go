@@ -3,7 +3,8 @@ package outline
 // expressionEnd finds the comma or semicolon that ends an expression or a type, or the line break that stands for one.
 func (r scriptReader) expressionEnd(from, to int) int {
 	for i := from; i < to; {
-		if oneOf(r.text(i), ",", ";") {
+		// A declaration within an expression means that the expression is still being written.
+		if oneOf(r.text(i), ",", ";") || i > from && oneOf(r.text(i), "var", "const") && r.isWord(i+1) && !oneOf(r.text(i-1), ".", "as") {
 			return i
 		}
 		next := r.nextPastAngles(i)

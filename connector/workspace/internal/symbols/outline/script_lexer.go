@@ -119,7 +119,7 @@ func (l *lexer) tryElement() bool {
 		return false
 	}
 	before := *l
-	if l.element() {
+	if l.element() || !l.mayGuess() {
 		return true
 	}
 	before.wasted = l.wasted + l.pos - before.pos

@@ -20,6 +20,7 @@ type source struct {
 	only       string // the one name that is wanted, or ""
 	symbols    []Symbol
 	depth      int
+	steps      int // calls of next
 }
 
 func recognise(s syntax, recogniser func(*source)) func(src, only string) []Symbol {
@@ -47,7 +48,14 @@ func (s *source) is(i int, text string) bool { return s.text(i) == text }
 func (s *source) isWord(i int) bool          { return s.at(i).class == word }
 
 // next steps over a token, or over a bracket with all that it holds.
-func (s *source) next(i int) int { return int(s.at(i).next) }
+func (s *source) next(i int) int {
+	s.steps++
+	return int(s.at(i).next)
+}
+
+// exhausted ends all guessing and descending in a file that is far costlier than real code,
+// which takes a few steps for each token.
+func (s *source) exhausted() bool { return s.steps > 25*(len(s.tokens)+maxLookahead) }
 
 // inside returns the range within the bracket that opens at i.
 func (s *source) inside(i int) (from, to int) {
@@ -79,7 +87,7 @@ func (s *source) findPastAngles(from, to int, texts ...string) int {
 
 // nextPastAngles is next, but also steps over type arguments. A "<" that nothing closes is a comparison.
 func (s *source) nextPastAngles(i int) int {
-	if !s.is(i, "<") {
+	if !s.is(i, "<") || s.exhausted() {
 		return s.next(i)
 	}
 	for at, open, n := i, 0, 0; n < maxLookahead; at, n = s.next(at), n+1 {
@@ -107,7 +115,7 @@ func (s *source) pastAngles(i int) int {
 
 // nested runs a recogniser one level further in, unless that is too deep.
 func (s *source) nested(read func()) {
-	if s.depth < maxDepth {
+	if s.depth < maxDepth && !s.exhausted() {
 		s.depth++
 		read()
 		s.depth--
@@ -116,6 +124,15 @@ func (s *source) nested(read func()) {
 
 // span is where a definition stands: its signature is from..head, and the whole is from..to.
 type span struct{ from, head, to int }
+
+// declarator returns the span of one name in "int a, b;", which goes from first up to end.
+// One that a comma sets on a later line than the type stands by itself.
+func (s *source) declarator(statement, first, end int) span {
+	if s.is(first-1, ",") && s.at(first).line > s.at(statement).line {
+		statement = first
+	}
+	return span{statement, end, end + 1}
+}
 
 func (s *source) add(name string, kind Kind, container string, at span) {
 	if name == "" || name == "_" || s.only != "" && name != s.only {
@@ -154,6 +171,9 @@ func (s *source) signature(from, to int, firstLine bool) string {
 			b.WriteByte(' ')
 		}
 		text, _, broken := strings.Cut(s.src[t.start:min(t.end, t.start+maxSignature+1)], "\n")
+		if last := s.next(i) - 1; text == "{" && last+1 < to && s.at(last).line > t.line && s.isWord(last+1) {
+			text, i = "{…}", last // the name follows, as in "typedef struct {…} name"
+		}
 		if b.WriteString(text); broken || b.Len() > maxSignature {
 			return shorten(b.String()) + "…"
 		}
