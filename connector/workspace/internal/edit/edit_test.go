@@ -155,11 +155,18 @@ func TestNoByteOutsideTheMatchChanges(t *testing.T) {
 		before, after := e.BOM()+spell("üü ")+generate(true), generate(true)
 		match, replace := spell("<")+generate(false)+spell(">"), decode(spell("[")+generate(false)+spell("]"))
 		f.put(tree{"f": before + match + after})
-		f.OK("edit", args{"path": "f", "find": decode(match), "replace": replace})
+		answer := f.OK("edit", args{"path": "f", "find": decode(match), "replace": replace})
 		middle, hasBefore := strings.CutPrefix(f.content("f"), before)
 		middle, hasAfter := strings.CutSuffix(middle, after)
 		if !hasBefore || !hasAfter || decode(middle) != replace {
 			t.Fatalf("%s: replacing %q between %q and %q with %q gave %q", e, match, before, after, replace, f.content("f"))
+		}
+		// The diff is true: as a patch, it has the same effect.
+		edited := f.content("f")
+		f.put(tree{"f": before + match + after})
+		f.OK("apply_patch", args{"patch": answer.Items()[0]["diff"]})
+		if patched := f.content("f"); text.Parse([]byte(patched)).Text != text.Parse([]byte(edited)).Text {
+			t.Fatalf("%s: the edit gave %q, and its diff %q", e, edited, patched)
 		}
 	}
 }

@@ -68,7 +68,7 @@ func write(ctx context.Context, roots *files.Roots, in writeRequest) (written, e
 // appendTo adds to the file itself, so that it may be of any size and a program may hold it open.
 func appendTo(ctx context.Context, roots *files.Roots, path files.Path, content string) (written, error) {
 	out := written{Path: path.String(), Status: statusAppended}
-	sample, err := sampleOf(path)
+	sample, err := sampleFor(path, content)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		out.Status = statusCreated
@@ -86,7 +86,8 @@ func appendTo(ctx context.Context, roots *files.Roots, path files.Path, content 
 	return out, roots.Append(ctx, path, data)
 }
 
-func sampleOf(path files.Path) ([]byte, error) {
+// sampleFor reads as much of a file as it takes to spell content its way.
+func sampleFor(path files.Path, content string) ([]byte, error) {
 	info, err := path.Root.Stat(path.Rel)
 	if err != nil {
 		return nil, err
@@ -96,7 +97,10 @@ func sampleOf(path files.Path) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return text.Sample(file, info.Size())
+	if text.IsASCII([]byte(content)) {
+		return text.Sample(file, info.Size())
+	}
+	return text.TellingSample(file, info.Size())
 }
 
 // unusual names an encoding that is worth a mention.

@@ -1,6 +1,9 @@
 package edit_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestWriteOverwritesOnlyWhenTold(t *testing.T) {
 	f := newFolder(t, nil)
@@ -45,4 +48,12 @@ func TestWriteDoesNotGarble(t *testing.T) {
 	f.OK("write", args{"path": "bin", "content": "→", "overwrite": true})
 	f.OK("write", args{"path": "bom", "content": "\uFEFFb", "overwrite": true})
 	f.holds(tree{"latin": "\xE4", "bin": "→", "bom": "\uFEFFb"})
+}
+
+func TestAppendFindsTheEncodingDeepInALargeFile(t *testing.T) {
+	plain := strings.Repeat("entry\r\n", 1<<20)
+	f := newFolder(t, tree{"latin": plain + "\xE4\r\n", "ascii": plain})
+	f.OK("write", args{"path": "latin", "content": "ü\n", "append": true})
+	f.OK("write", args{"path": "ascii", "content": "ü\n", "append": true})
+	f.holds(tree{"latin": plain + "\xE4\r\n\xFC\r\n", "ascii": plain + "ü\r\n"})
 }

@@ -3,6 +3,7 @@ package patch
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -56,19 +57,19 @@ func (t *target) fits(ctx context.Context, i int, h Hunk) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	last := len(t.lines) - len(old)
 	if h.atEnd {
-		from = max(from, last)
+		from = max(from, len(t.lines)-len(old))
 	}
 	var fits []int
-	for at := from; at <= last; at++ {
-		if at%1024 == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
+	for at := range t.occurrences(old) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		if slices.Equal(t.lines[at:at+len(old)], old) {
-			if fits = append(fits, at); len(h.anchors) > 0 && len(old) > 0 {
-				break // an anchor means the first place behind it
-			}
+		if at < from {
+			continue
+		}
+		if fits = append(fits, at); len(h.anchors) > 0 && len(old) > 0 {
+			break // an anchor means the first place behind it
 		}
 	}
 	if len(fits) == 0 {
@@ -81,6 +82,23 @@ func (t *target) fits(ctx context.Context, i int, h Hunk) ([]int, error) {
 			WithRecovery("Copy its context and removed lines exactly from the file. It may also have been applied already.")
 	}
 	return fits, nil
+}
+
+// occurrences yields the index of each line at which these lines start.
+func (t *target) occurrences(lines []string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		wanted, rest := between(lines), t.joined
+		for at := 0; ; at++ {
+			i := strings.Index(rest, wanted)
+			if i < 0 {
+				return
+			}
+			if at += strings.Count(rest[:i], "\n"); !yield(at) {
+				return
+			}
+			rest = rest[i+1:]
+		}
+	}
 }
 
 // behindAnchors returns the index of the last anchor's line, which the hunk may repeat as context.

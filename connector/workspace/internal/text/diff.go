@@ -37,9 +37,29 @@ func byLines(text string, whole Change) []Change {
 			}
 		}
 	}
-	split(whole)
+	split(withoutEqualLines(text, whole))
 	return changes
 }
+
+// withoutEqualLines drops the lines that a change starts and ends with on both sides,
+// so that a small edit of a large file is cheap to compare.
+func withoutEqualLines(text string, c Change) Change {
+	for line := range strings.Lines(c.New) {
+		if !strings.HasSuffix(line, "\n") || !strings.HasPrefix(text[c.Start:c.End], line) {
+			break
+		}
+		c.Start, c.New = c.Start+len(line), c.New[len(line):]
+	}
+	for {
+		line := lastLine(c.New)
+		if line == "" || line != lastLine(text[c.Start:c.End]) {
+			return c
+		}
+		c.End, c.New = c.End-len(line), c.New[:len(c.New)-len(line)]
+	}
+}
+
+func lastLine(s string) string { return s[strings.LastIndexByte(strings.TrimSuffix(s, "\n"), '\n')+1:] }
 
 // narrow splits a change into the least that has the same effect.
 func narrow(text string, whole Change) []Change {

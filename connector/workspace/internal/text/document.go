@@ -13,6 +13,7 @@ type Document struct {
 	Encoding Encoding
 
 	data     []byte
+	verbatim bool  // Text has the file's bytes, but for the mark and the CRs
 	crlf     []int // the offsets in Text of each LF that stands for CRLF
 	lineEnds int
 }
@@ -21,8 +22,13 @@ type Document struct {
 func Parse(data []byte) *Document { return parse(data, Detect(data)) }
 
 func parse(data []byte, e Encoding) *Document {
-	decoded := string(e.decode(data[len(e.BOM()):]))
-	d := &Document{Text: ToLF(decoded), Encoding: e, data: data}
+	body := data[len(e.BOM()):]
+	decoded := string(e.decode(body))
+	d := &Document{Text: decoded, Encoding: e, data: data, verbatim: decoded == string(body), lineEnds: strings.Count(decoded, "\n")}
+	if !strings.Contains(decoded, "\r") {
+		return d
+	}
+	d.Text = ToLF(decoded)
 	end := 0
 	for line := range strings.Lines(decoded) {
 		if end += len(line); strings.HasSuffix(line, "\r\n") {
@@ -30,7 +36,6 @@ func parse(data []byte, e Encoding) *Document {
 			d.crlf = append(d.crlf, end-1)
 		}
 	}
-	d.lineEnds = strings.Count(d.Text, "\n")
 	return d
 }
 
@@ -100,6 +105,10 @@ type position struct {
 }
 
 func (d *Document) advance(at position, offset int) position {
+	if d.verbatim {
+		crlf, _ := slices.BinarySearch(d.crlf, offset)
+		return position{text: offset, data: len(d.Encoding.BOM()) + offset + crlf, crlf: crlf}
+	}
 	for at.text < offset {
 		if at.crlf < len(d.crlf) && d.crlf[at.crlf] == at.text {
 			_, size := d.Encoding.Next(d.data[at.data:])

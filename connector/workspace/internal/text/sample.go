@@ -2,6 +2,7 @@ package text
 
 import (
 	"io"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -32,4 +33,25 @@ func Sample(file io.ReaderAt, size int64) ([]byte, error) {
 		}
 	}
 	return sample, nil
+}
+
+// TellingSample is [Sample] with the first stretch that is not ASCII, however far into a large file that lies.
+func TellingSample(file io.ReaderAt, size int64) ([]byte, error) {
+	head, err := Sample(file, size)
+	if err != nil || !IsASCII(head) {
+		return head, err
+	}
+	for offset := int64(len(head)); offset < size; {
+		stretch, err := Sample(io.NewSectionReader(file, offset, size-offset), size-offset)
+		if err != nil || len(stretch) == 0 || !IsASCII(stretch) {
+			return append(head, stretch...), err
+		}
+		offset += int64(len(stretch))
+	}
+	return head, nil
+}
+
+// IsASCII reports text that UTF-8 and Windows-1252 spell alike.
+func IsASCII(data []byte) bool {
+	return !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
 }
