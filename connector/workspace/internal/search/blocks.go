@@ -36,18 +36,17 @@ func (b *blocks) reset(source io.Reader) {
 // next returns a block that is good until the next call. The last, which may be empty, sets done.
 func (b *blocks) next() ([]byte, error) {
 	kept := copy(b.raw, b.rest)
-	n, err := io.ReadFull(b.source, b.raw[kept:])
-	if b.done = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !b.done {
+	n, done, err := fill(b.source, b.raw[kept:])
+	if err != nil {
 		return nil, err
 	}
+	b.done = done
 	data := b.raw[:kept+n]
 	if b.encoding == "" {
-		if text.IsBinary(data[:min(len(data), text.HeadSize)]) {
+		if isBinary(data) {
 			return nil, errBinary
 		}
-		if b.encoding = text.Detect(data[:min(len(data), 3)]); b.encoding.BOM() == "" {
-			b.encoding = text.UTF8
-		}
+		b.encoding = marked(data)
 		data = data[len(b.encoding.BOM()):]
 	}
 	if !b.done {
@@ -64,12 +63,30 @@ func (b *blocks) next() ([]byte, error) {
 	return block, nil
 }
 
-func (b *blocks) isUTF16() bool { return b.encoding == text.UTF16LE || b.encoding == text.UTF16BE }
+// fill reads until buf is full or the source is done.
+func fill(source io.Reader, buf []byte) (n int, done bool, err error) {
+	if n, err = io.ReadFull(source, buf); errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return n, true, nil
+	}
+	return n, false, err
+}
+
+func isBinary(start []byte) bool { return text.IsBinary(start[:min(len(start), text.HeadSize)]) }
+
+// marked returns the encoding that a byte order mark names, or else UTF8.
+func marked(start []byte) text.Encoding {
+	if e := text.Detect(start[:min(len(start), 3)]); e.BOM() != "" {
+		return e
+	}
+	return text.UTF8
+}
+
+func isUTF16(e text.Encoding) bool { return e == text.UTF16LE || e == text.UTF16BE }
 
 // end returns the place after the last "\n". Without one, it returns the place
 // before the last character, which may be incomplete or a CR.
 func (b *blocks) end(data []byte) int {
-	if b.isUTF16() {
+	if isUTF16(b.encoding) {
 		return b.endInUTF16(data[:len(data)&^1])
 	}
 	if i := bytes.LastIndexByte(data, '\n'); i >= 0 {
@@ -98,7 +115,7 @@ func (b *blocks) endInUTF16(data []byte) int {
 // decode tells UTF-8 from Windows-1252 block by block, which spares a pass over the whole file.
 func (b *blocks) decode(data []byte) []byte {
 	encoding := b.encoding
-	if !b.isUTF16() && utf8.Valid(data) {
+	if !isUTF16(b.encoding) && utf8.Valid(data) {
 		return data
 	}
 	if encoding == text.UTF8 && text.Detect(data) == text.Windows1252 {

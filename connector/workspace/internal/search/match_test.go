@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -45,9 +44,13 @@ func scannerFor(t *testing.T, expr string, context, blockSize int) *scanner {
 	return newScanner(&query{pattern: p, mode: modeLines, context: context, limit: 1000}, blockSize)
 }
 
+type memory struct{ *strings.Reader }
+
+func (m memory) Rewind() { _, _ = m.Seek(0, io.SeekStart) }
+
 func hitsIn(t *testing.T, s *scanner, content string) []hit {
 	t.Helper()
-	found, err := s.read(t.Context(), strings.NewReader(content), 0)
+	found, err := s.read(t.Context(), memory{strings.NewReader(content)}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -152,25 +155,14 @@ func TestLongLinesAreClippedAroundTheMatch(t *testing.T) {
 	}
 }
 
-// endless repeats a text, and tells of each read.
-type endless struct {
-	text   []byte
-	onRead func()
-}
-
-func (e endless) Read(p []byte) (int, error) {
-	e.onRead()
-	return copy(p, e.text), nil
-}
-
 func TestMemoryStaysFlat(t *testing.T) {
 	for name, unit := range map[string]string{"many lines": "a line of no interest\n", "one line": "no line breaks "} {
 		t.Run(name, func(t *testing.T) {
-			filler := endless{bytes.Repeat([]byte(unit), 4096), func() {}}
+			content := strings.Repeat(unit, 1<<20) + "NEEDLE"
 			s := scannerFor(t, "NEEDLE", 2, blockSize)
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
-			found, err := s.read(t.Context(), io.MultiReader(io.LimitReader(filler, 16<<20), strings.NewReader("NEEDLE")), 0)
+			found, err := s.read(t.Context(), memory{strings.NewReader(content)}, 0)
 			runtime.ReadMemStats(&after)
 			if err != nil || len(found.hits) != 1 || !strings.HasSuffix(found.hits[0].Text, "NEEDLE") {
 				t.Fatal(found.hits, err)
@@ -197,11 +189,21 @@ func TestStatesStayWithinTheirCache(t *testing.T) {
 	}
 }
 
+// endless is a file without an end, which calls itself on each read.
+type endless func()
+
+func (e endless) Read(p []byte) (int, error) {
+	e()
+	return copy(p, "line\n"), nil
+}
+
+func (endless) Rewind() {}
+
 func TestCancellingEndsAScanWithinAFile(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	_, err := scannerFor(t, "x", 0, blockSize).read(ctx, endless{[]byte("line\n"), cancel}, 0)
-	if !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v", err)
+	for _, expr := range []string{"NEEDLE", `\d`} {
+		ctx, cancel := context.WithCancel(t.Context())
+		if _, err := scannerFor(t, expr, 0, blockSize).read(ctx, endless(cancel), 0); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v", expr, err)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/lotse-mcp/lotse/fault"
 )
@@ -19,6 +20,8 @@ type pattern struct {
 	prog *syntax.Prog
 	// Each match holds one of the needles. If there are none, any line may match.
 	needles []needle
+	// plainNeedles says that there are needles, and that Windows-1252 spells them as UTF-8 does, if at all.
+	plainNeedles bool
 	// keepCR is for a pattern that asks for a CR. For any other, CRLF ends a line.
 	keepCR bool
 }
@@ -35,11 +38,11 @@ func compile(expr string, literal, ignoreCase bool) (*pattern, error) {
 	if err != nil {
 		return nil, badPattern(err)
 	}
-	if hasLiteral(tree, '\n') {
+	if hasLiteral(tree, '\n', '\n') {
 		return nil, fault.New(fault.CodeInvalidArguments, "The pattern holds a line break, but a match lies within one line.").
 			WithRecovery(`Search for one of the lines, with context. For a backslash and an n, set literal to true.`)
 	}
-	p := &pattern{keepCR: hasLiteral(tree, '\r')}
+	p := &pattern{keepCR: hasLiteral(tree, '\r', '\r')}
 	if !literal {
 		tree, err = syntax.Parse(widenClasses(expr), flags)
 	}
@@ -50,6 +53,7 @@ func compile(expr string, literal, ignoreCase bool) (*pattern, error) {
 		return nil, fault.New(fault.CodeInvalidArguments, "The pattern is too large.").WithRecovery("Use smaller repeat counts.")
 	}
 	p.needles = requiredNeedles(tree)
+	p.plainNeedles = p.needles != nil && !hasLiteral(tree, utf8.RuneSelf, unicode.MaxRune)
 	return p, nil
 }
 
@@ -65,9 +69,10 @@ func badPattern(err error) error {
 	return fault.New(fault.CodeInvalidArguments, "The pattern is not a valid regex: %s.", problem).WithRecovery(recovery)
 }
 
-func hasLiteral(tree *syntax.Regexp, r rune) bool {
-	return tree.Op == syntax.OpLiteral && slices.Contains(tree.Rune, r) ||
-		slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return hasLiteral(sub, r) })
+// hasLiteral reports whether the pattern spells out a character from low to high.
+func hasLiteral(tree *syntax.Regexp, low, high rune) bool {
+	return tree.Op == syntax.OpLiteral && slices.ContainsFunc(tree.Rune, func(r rune) bool { return low <= r && r <= high }) ||
+		slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return hasLiteral(sub, low, high) })
 }
 
 // In Go, \w, \d, \s and \b know only ASCII, so `\bÜber` would find nothing.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"path"
 	"time"
 
@@ -73,8 +72,12 @@ type scan struct {
 	longState state
 }
 
-func (s *scanner) read(ctx context.Context, source io.Reader, firstLine int) (scan, error) {
+func (s *scanner) read(ctx context.Context, file rereader, firstLine int) (scan, error) {
 	f := scan{scanner: s, firstLine: firstLine, line: 1}
+	source, err := s.sift(ctx, file)
+	if source == nil {
+		return f, err
+	}
 	for s.blocks.reset(source); !s.blocks.done && !f.enough; {
 		if err := ctx.Err(); err != nil {
 			return f, err

@@ -1,8 +1,8 @@
 // Package search finds lines and file names.
 //
-// A file is read in blocks of whole lines, as UTF-8 (blocks.go). Literals that
-// every match must hold pick out the lines worth a look (needle.go), and a lazy
-// DFA decides (dfa.go). The hits of all files are then gathered into a page (page.go).
+// Literals that every match must hold (needle.go) pick out the files and lines
+// worth a look. Such a file is read in blocks of whole lines, as UTF-8 (blocks.go),
+// and a lazy DFA decides (dfa.go). The hits of all files are gathered into a page (page.go).
 package search
 
 import (

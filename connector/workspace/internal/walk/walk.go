@@ -37,7 +37,18 @@ type File struct {
 	// Err is set for a folder. Open and Read return it too.
 	Err error
 
-	in *folder
+	in   *folder
+	base string
+}
+
+func (f File) child(base, name string) File {
+	path := f.Path
+	if path.Rel == "." {
+		path.Rel = base
+	} else {
+		path.Rel += string(filepath.Separator) + base // Join would clean it again
+	}
+	return File{Path: path, Name: name, in: f.in, base: base}
 }
 
 // Open opens the file, until the loop body or the function that was given it returns.
@@ -45,7 +56,7 @@ func (f File) Open() (*Reader, error) {
 	if f.Err != nil {
 		return nil, f.Err
 	}
-	return f.in.open(filepath.Base(f.Path.Rel))
+	return f.in.open(f.base)
 }
 
 // folder stays open while files in it wait for a worker, so that opening one takes a single step.
@@ -109,7 +120,7 @@ func (w *walker) start(start files.Path) error {
 	defer in.release()
 	if !info.IsDir() {
 		if name := filepath.Base(start.Rel); name >= w.opts.From && w.keeps(name) {
-			w.yield(File{Path: start, Name: name, in: in}, nil)
+			w.yield(File{Path: start, Name: name, in: in, base: name}, nil)
 		}
 		return nil
 	}
@@ -140,17 +151,17 @@ func (w *walker) visit(dir File, entries []string, ignore *Ignore) bool {
 		if passed || base == ".git" || !isDir && !w.keeps(name) || ignore != nil && ignore.Ignores(base, isDir) {
 			continue
 		}
-		file := File{Path: dir.Path.Join(base), Name: name, in: dir.in}
-		if isDir && !w.descend(file, base, ignore) || !isDir && !w.yield(file, nil) {
+		file := dir.child(base, name)
+		if isDir && !w.descend(file, ignore) || !isDir && !w.yield(file, nil) {
 			return false
 		}
 	}
 	return true
 }
 
-func (w *walker) descend(dir File, base string, ignore *Ignore) bool {
+func (w *walker) descend(dir File, ignore *Ignore) bool {
 	var entries []string
-	h, err := dir.in.enter(base)
+	h, err := dir.in.enter(dir.base)
 	if err == nil {
 		dir.in = newFolder(h)
 		defer dir.in.release()
@@ -162,7 +173,7 @@ func (w *walker) descend(dir File, base string, ignore *Ignore) bool {
 	}
 	if ignore != nil {
 		has := func(name string) bool { _, found := slices.BinarySearch(entries, name); return found }
-		ignore = ignore.below(base).load(has(".git") || has(".git/"), has(".gitignore"))
+		ignore = ignore.below(dir.base).load(has(".git") || has(".git/"), has(".gitignore"))
 	}
 	return w.visit(dir, entries, ignore)
 }
