@@ -7,7 +7,19 @@ import "slices"
 // to the lock, so it must be the same on every machine and hold no secret.
 type Fact struct {
 	Name, Value string
+	Role        Role
 }
+
+// Role says how the lock judges a change of a [Fact].
+type Role string
+
+// The roles. Without one, a fact says what is reached, and any change of it widens exposure.
+const (
+	RoleGuard   Role = "guard"   // it restricts: removing or changing it widens exposure
+	RoleGrant   Role = "grant"   // it allows: adding or changing it widens exposure
+	RoleSetting Role = "setting" // a change is risky, but exposes nothing more
+	RoleWording Role = "wording" // a change is cosmetic
+)
 
 // Reaches states facts about what the tool's handler does, for the lock.
 //

@@ -1,0 +1,71 @@
+package lock
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Check compares the lock at path with the current one. Without such a file, the error is [fs.ErrNotExist].
+func Check(path string, current *Lock) (*Report, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	locked, err := Parse(data)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
+	case locked.foreign() && !current.foreign():
+		return nil, fmt.Errorf("%s pins a command or URL, not a connector; name another file", path)
+	case !locked.foreign() && current.foreign():
+		return nil, fmt.Errorf("%s is the lock of a connector, not of a command or URL; name another file", path)
+	}
+	return &Report{File: path, Outcome: Checked, Changes: Diff(locked, current)}, nil
+}
+
+// Update writes the current lock to path, unless it is there already. The file is
+// whole at any moment. One that is no lock, or of a newer format, is not replaced.
+func Update(path string, current *Lock) (*Report, error) {
+	report, err := Check(path, current)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		report = &Report{File: path, Outcome: Created}
+	case errors.Is(err, ErrDamaged):
+		report = &Report{File: path, Outcome: Replaced}
+	case err != nil || len(report.Changes) == 0:
+		return report, err
+	default:
+		report.Outcome = Updated
+	}
+	if err := replace(path, current.Bytes()); err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return report, nil
+}
+
+func replace(path string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil { // a link stays a link
+		path = target
+	}
+	staged := filepath.Join(filepath.Dir(path), ".lotse-lock-"+rand.Text())
+	file, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return errors.Unwrap(err) // without the staged name, which the user never gave
+	}
+	defer os.Remove(staged)
+	if old, statErr := os.Stat(path); statErr == nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	_, writeErr := file.Write(data)
+	if err := errors.Join(err, writeErr, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(staged, path)
+}
