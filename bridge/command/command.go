@@ -50,7 +50,8 @@ type Spec struct {
 	// Grace is the time between asking the processes to end and killing them. Windows does not ask.
 	Grace time.Duration
 	// Group lets the daemons that the program starts live until the group is
-	// closed. Without one, nothing outlives the run.
+	// closed. Without one, nothing outlives the run. A run in a group also ends
+	// if the server is killed, which costs one more process on Unix.
 	Group *Group
 }
 

@@ -210,6 +210,32 @@ func TestADaemonLivesAsLongAsItsGroup(t *testing.T) {
 	}
 }
 
+func TestARunEndsWithAKilledServer(t *testing.T) {
+	const variable = "TEST_SERVER_DIR"
+	if dir := os.Getenv(variable); dir != "" {
+		// Its input is only served once the start is complete.
+		spec := shell(`cat; trap '' TERM; ` + sleeper + ` & wait`)
+		spec.Dir, spec.Group = dir, &command.Group{}
+		run(t, spec)
+		return
+	}
+	t.Parallel()
+	dir := t.TempDir()
+	server := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	server.Env = append(os.Environ(), variable+"="+dir)
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	pid := awaitPID(t, filepath.Join(dir, "pid"))
+	_ = server.Process.Kill()
+	_ = server.Wait()
+	for deadline := time.Now().Add(30 * time.Second); alive(t, pid); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the grandchild runs on")
+		}
+	}
+}
+
 func TestWhatCannotStartSaysWhy(t *testing.T) {
 	script := filepath.Join(t.TempDir(), "script")
 	if err := os.WriteFile(script, []byte("#!/no/such/interpreter\n"), 0o700); err != nil {

@@ -23,6 +23,8 @@ type tree struct {
 	since   uint64        // no member is older
 	outputs []os.FileInfo // the run's pipes
 	known   map[identity]bool
+
+	release func() // once the tree is no longer watched
 }
 
 // identity stays unique when a process ID is used again.
@@ -38,7 +40,7 @@ type process struct {
 }
 
 func newTree(outer *tree) (*tree, error) {
-	return &tree{mark: rand.Text(), outer: outer, known: map[identity]bool{}}, nil
+	return &tree{mark: rand.Text(), outer: outer, known: map[identity]bool{}, release: func() {}}, nil
 }
 
 func (t *tree) start(cmd *exec.Cmd) error {
@@ -59,6 +61,9 @@ func (t *tree) start(cmd *exec.Cmd) error {
 		return err
 	}
 	t.leader, t.since = cmd.Process.Pid, birthOf(cmd.Process.Pid)
+	if t.outer != nil {
+		t.release = guard(t.leader)
+	}
 	return nil
 }
 
@@ -72,8 +77,6 @@ func (t *tree) end(grace time.Duration) {
 		waitFor(giveUp, func() bool { return !t.signal(unix.SIGKILL) }) // again and again, as they may be forking
 	}
 }
-
-func (t *tree) release() {}
 
 func waitFor(limit time.Duration, reached func() bool) bool {
 	deadline := time.Now().Add(limit)
