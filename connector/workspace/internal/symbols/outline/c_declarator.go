@@ -19,7 +19,7 @@ func (r cReader) declared(from, to int, typed bool) (name int, isFunction bool) 
 			r.nested(func() { name, isFunction = r.declared(first, last, true) })
 			return name, isFunction || last == first+1 && r.is(last+1, "(")
 		case !r.isWord(i), isQualifier(text):
-		case oneOf(text, "struct", "union", "enum", "class"):
+		case oneOf(text, "struct", "union", "enum"), text == "class" && r.isWord(i+1):
 			name, isFunction, typed = -1, false, true
 			i++
 		case isCKeyword(text):

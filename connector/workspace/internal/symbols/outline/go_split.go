@@ -99,8 +99,7 @@ func (c goChunk) mayDefine(src, name string) bool {
 			continue
 		}
 		before := strings.TrimRight(text[:at], " \t")
-		last := before[max(len(before)-1, 0):]
-		if before == c.keyword || strings.Contains("\n,({;/", last) {
+		if before == c.keyword || strings.ContainsAny(before[len(before)-1:], "\n,({;/") {
 			return true
 		}
 	}

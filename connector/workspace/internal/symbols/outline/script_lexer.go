@@ -51,12 +51,14 @@ func (l *lexer) expectsValue() bool {
 func (l *lexer) closesCondition() bool {
 	open := 0
 	for i := len(l.tokens) - 1; i > max(0, len(l.tokens)-maxLookahead); i-- {
-		if l.tokens[i].class == closer {
+		switch l.tokens[i].class {
+		case closer:
 			open++
-		} else if l.tokens[i].class == opener {
+		case opener:
 			if open--; open == 0 {
 				return oneOf(l.src[l.tokens[i-1].start:l.tokens[i-1].end], "if", "while", "for")
 			}
+		default:
 		}
 	}
 	return false
