@@ -115,7 +115,6 @@ func (j *job) report(streams []string) Report {
 		}
 		return from.Take(report.Status == statusRunning)
 	}
-	report.ID = j.id
 	report.show(take("stdout", &j.stdout), take("stderr", &j.stderr))
 	return report
 }

@@ -25,7 +25,6 @@ const (
 // The pipeline cuts a long text at its end, where a build says what went wrong.
 // So the end of a long stream is a field of its own, small enough to stay whole.
 type Report struct {
-	ID         string   `json:"id,omitempty" id:"run"`
 	Status     string   `json:"status"`
 	ExitCode   *int     `json:"exit_code,omitempty"`
 	Signal     string   `json:"signal,omitempty"`
@@ -38,8 +37,7 @@ type Report struct {
 }
 
 var (
-	ended    = present.Of[Report]("status", "exit_code", "signal", "seconds", "notes", "stdout", "stdout_tail", "stderr", "stderr_tail")
-	progress = present.Of[Report]("*")
+	reported = present.Of[Report]("*")
 	started  = present.Of[handle]("id", "status").Suggest(present.Suggestion{Action: present.Action{
 		Tool: "exec_read", Arguments: model.Args{"id": "{id}", "wait_seconds": 10},
 	}})

@@ -29,13 +29,13 @@ func Declare(g lotse.Group, roots files.RootsOf) (stop func() error) {
 	r := &runner{roots: roots}
 	starts := []lotse.Option{lotse.Repeatable(), lotse.OpenWorld(), lotse.Audited("command", "args", "dir"), lotse.Timeout(callLimit)}
 	lotse.Mutation(g, "exec", "Run a program to its end, without a shell: builds, tests, git commit. Check status in the answer.",
-		ended, r.exec, starts...)
+		reported, r.exec, starts...)
 	lotse.Mutation(g, "exec_start", "Start a server or long job in the background, as exec would.",
 		started, r.start, starts...)
 	lotse.Query(g, "exec_read", "Get a background run's status and its output since the last read.",
-		progress, r.read, lotse.Timeout(callLimit))
+		reported, r.read, lotse.Timeout(callLimit))
 	lotse.Mutation(g, "exec_stop", "End a background run and all its processes; returns unread output.",
-		progress, r.stop, lotse.Idempotent(), lotse.Audited("id"))
+		reported, r.stop, lotse.Idempotent(), lotse.Audited("id"))
 	return r.processes.Close
 }
 

@@ -116,7 +116,7 @@ func TestExecAnswersWithTheOutcome(t *testing.T) {
 		{sh(`sleep 300 &`), `left processes in the background`},
 		{args{"command": "echo", "args": []string{"a", ">", "b"}}, `reached the program as plain text`},
 	} {
-		if got := server.OK("exec", c.call).Text; !strings.Contains(got, c.want) {
+		if got := server.OK("exec", c.call).Text; !strings.Contains(got, c.want) || strings.Contains(got, `"rules"`) {
 			t.Errorf("%v: want %s in %s", c.call, c.want, got)
 		}
 	}
