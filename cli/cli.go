@@ -89,7 +89,7 @@ func (p Program) rootCommand() *cobra.Command {
 		root.Short = "A server for the Model Context Protocol"
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
-	root.AddCommand(p.serveCommand(), p.toolsCommand(), p.callCommand(), p.lockCommand(), p.lintCommand(), p.versionCommand())
+	root.AddCommand(p.serveCommand(), p.toolsCommand(), p.callCommand(), p.lockCommand(), p.lintCommand(), p.probeCommand(), p.versionCommand())
 	root.AddCommand(p.Commands...)
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()

@@ -1,0 +1,50 @@
+package probe
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lotse-mcp/lotse/fault"
+	"github.com/lotse-mcp/lotse/present"
+)
+
+// hostTokens is the size past which Claude Code, for one, does not pass an answer on.
+const hostTokens = 25_000
+
+func (w *walker) judgeSize(x *exchange) {
+	switch size := x.size(); {
+	case w.opts.Budget > 0:
+		if size > w.opts.Budget {
+			w.find(OverBudget, Error, x, "The answer has %d bytes, and the budget is %d.", size, w.opts.Budget)
+		}
+	case estimateTokens(size) > hostTokens:
+		w.find(OverBudget, Error, x, "The answer has about %d tokens, and some hosts take at most %d.", estimateTokens(size), hostTokens)
+	case size > present.DefaultBudget && x.envelope == nil:
+		// An answer in Lotse's form keeps to the budget that its author chose.
+		w.find(OverBudget, Warning, x, "The answer has %d bytes, and the default budget is %d.", size, present.DefaultBudget)
+	}
+}
+
+// noAdvice opens the recovery line of a Lotse error whose author gave none.
+const noAdvice = "The same call will fail again"
+
+var advice = regexp.MustCompile(`(?i)\b(try|retry|use|call|must|should|expected|required|requires|needs?|did you mean|one of|valid|allowed|available|check|provide|pass|specify|instead|see|ask|unrecognized|unexpected (key|argument|keyword|additional)|unknown (key|argument|parameter|field)|not permitted)\b`)
+
+// judgeRecovery gives an error the benefit of the doubt: any word of advice, or a tool's name, will do.
+func (w *walker) judgeRecovery(x *exchange) {
+	if x.failure.Code == fault.CodeInternal || x.failure.Recovery != "" && !strings.HasPrefix(x.failure.Recovery, noAdvice) {
+		return
+	}
+	said := x.failure.Message
+	leaves(x.args, "", func(_, sent string) {
+		if len(sent) > 3 {
+			said = strings.ReplaceAll(said, sent, "")
+		}
+	})
+	namesTool := slices.ContainsFunc(w.tools, func(t *tool) bool { return t != x.tool && strings.Contains(said, t.name) })
+	namesMistake := x.args[absent] != nil && strings.Contains(said, absent)
+	if !namesTool && !namesMistake && !advice.MatchString(said) {
+		w.find(NoRecovery, Warning, x, "The error does not say what to do next: %s", x.why())
+	}
+}
