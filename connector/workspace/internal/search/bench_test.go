@@ -30,6 +30,10 @@ func BenchmarkBesideRipgrep(b *testing.B) {
 		{"alternation of common letters", `deadlocked|livelock|starvation`, 1.2},
 		{"no literal", `[A-Z]{5}[0-9]{3}[a-z]{2}`, 2.5},
 		{"no literal with Unicode classes", `^\w{30}\s\w{10}`, 2.5},
+		// So many words go straight to the DFA.
+		{"twelve words", `deadlocked|livelock|starvation|banana|kitten|puppy|walrus|tomato|giraffe|pelican|oyster|lettuce`, 2.5},
+		// Each page resumes the walk, and is presented and parsed.
+		{"thousands of hits", `errors\.New`, 2.5},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			var ours, theirs time.Duration

@@ -82,7 +82,8 @@ func TestUnreadableFolderComesOnce(t *testing.T) {
 	touch(t, dir, "z")
 	must(t, os.Mkdir(filepath.Join(dir, "closed"), 0))
 	start := resolve(t, dir, ".")
-	for file := range walk.Files(t.Context(), start, walk.Options{}) {
+	for file, err := range walk.Files(t.Context(), start, walk.Options{}) {
+		must(t, err)
 		if errors.Is(file.Err, fs.ErrPermission) != (file.Name == "closed/") {
 			t.Errorf("%s: %v", file.Name, file.Err)
 		}
@@ -94,7 +95,8 @@ func TestUnreadableFolderComesOnce(t *testing.T) {
 func TestReadRefusesPastItsLimit(t *testing.T) {
 	dir := t.TempDir()
 	touch(t, dir, "four")
-	for file := range walk.Files(t.Context(), resolve(t, dir, "."), walk.Options{}) {
+	for file, err := range walk.Files(t.Context(), resolve(t, dir, "."), walk.Options{}) {
+		must(t, err)
 		if _, err := file.Read(nil, 3); !errors.Is(err, walk.ErrTooLarge) {
 			t.Errorf("got %v", err)
 		}
