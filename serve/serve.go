@@ -105,9 +105,13 @@ func Run(app *lotse.App) error {
 // With an empty address it serves standard input and output, and meanwhile
 // sends whatever else the program prints to standard error. Otherwise it
 // serves /mcp on that address, which must be loopback, and logs the URL.
-// SIGINT and SIGTERM stop it in good order; a second signal ends the process.
+// SIGINT, SIGTERM and SIGHUP stop it in good order; a second signal ends the process.
 func (s *Server) Run(ctx context.Context, httpAddress string) error {
-	ctx, restoreSignals := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	stoppers := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		stoppers = append(stoppers, syscall.SIGHUP)
+	}
+	ctx, restoreSignals := signal.NotifyContext(ctx, stoppers...)
 	defer restoreSignals()
 	context.AfterFunc(ctx, restoreSignals)
 

@@ -29,7 +29,7 @@ func wantCleanExit(t *testing.T, server *exec.Cmd) (log string) {
 }
 
 func TestStoppingStdioFinishesTheRunningCall(t *testing.T) {
-	for name, signal := range map[string]syscall.Signal{"EOF": 0, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM} {
+	for name, signal := range map[string]syscall.Signal{"EOF": 0, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM, "SIGHUP": syscall.SIGHUP} {
 		t.Run(name, func(t *testing.T) {
 			stdio, server := startStdio(t, testenv.Env(t), servingFixture(t))
 			stdio.Ask(slowCall).Want(t, "notifications/progress")
