@@ -14,7 +14,7 @@ const (
 	bareValue   = `\w+(?:[.:/+-]\w+)*`
 	between     = `(?:\s*[,|]\s*(?:or\s+|and\s+)?|\s+or\s+|\s+and\s+)`
 	// A list that runs on into a sentence has more to say than its values.
-	listEnd = `\s*(?:[.;)]\s|[.;)]?$|\n|\((?i:default))`
+	listEnd = `\s*(?:[.)]\s|[.)]?$|\n|[(;]\s*(?i:default))`
 )
 
 func listOf(value string) string { return `(` + value + `(?:` + between + value + `)+)` + listEnd }

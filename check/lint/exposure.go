@@ -21,18 +21,38 @@ func checkCredentials(s *subject, r *recorder) {
 	}
 	for _, t := range s.tools {
 		for _, f := range t.shown {
-			shape, holdsValue := shapeOf(f)
-			if f.masked || !holdsValue || sensitive.Classify(sensitive.Field{Name: f.name, Owner: f.owner, Format: f.format, Shape: shape}) != sensitive.Credential {
-				continue
+			if severity, found := judgeCredential(f); found {
+				r.add(severity, fmt.Sprintf("The shown field %s looks like a credential, and would reach the model and its logs.", f.name), mend, f.place)
 			}
-			severity := Warning
-			if f.format == "password" || plainCredential.MatchString(spell.Fold(f.name)) {
-				severity = Error
-			}
-			r.add(severity, fmt.Sprintf("The shown field %s looks like a credential, and would reach the model and its logs.", f.name), mend, f.place)
 		}
 	}
 }
+
+// judgeCredential narrows what package sensitive says, which errs towards concealing.
+func judgeCredential(f field) (_ Severity, found bool) {
+	shape, holdsValue := shapeOf(f)
+	within := func(owner string) bool {
+		return sensitive.Classify(sensitive.Field{Name: f.name, Owner: owner, Format: f.format, Shape: shape}) == sensitive.Credential
+	}
+	if f.masked || !holdsValue || !within(f.owner) {
+		return "", false
+	}
+	if f.format == "password" || plainCredential.MatchString(spell.Fold(f.name)) {
+		return Error, true
+	}
+	if f.id != "" {
+		return "", false
+	}
+	words := spell.Words(f.name)
+	if len(words) == 1 && !strings.HasSuffix(words[0], "s") {
+		// What one word means may show further up: a token among logprobs opens nothing.
+		return Warning, f.depth == 0 || within(strings.TrimSuffix(f.place.Path, f.name))
+	}
+	// In secret_scanning_status, the secret is only the topic.
+	return Warning, sensitive.NamesASecret(derivedValue.ReplaceAllString(strings.Join(words, "_"), ""))
+}
+
+var derivedValue = regexp.MustCompile(`_(hash|digest|value|encrypted|plaintext)$`)
 
 // shapeOf reports false for an object, whose fields are judged one by one.
 func shapeOf(f field) (_ sensitive.Shape, holdsValue bool) {
@@ -68,7 +88,8 @@ func checkTenants(s *subject, r *recorder) {
 			name := spell.Fold(param.name)
 			switch {
 			case param.kind == "boolean":
-			case columns[name] && !t.tenantBound, tenantName.MatchString(name) && param.depth == 0 && !s.foreign:
+			case columns[name] && !t.tenantBound,
+				tenantName.MatchString(name) && param.depth == 0 && !s.foreign && (hasTenants || !t.callsAPI()):
 				r.add(Error, fmt.Sprintf("The parameter %s lets an agent choose the tenant.", param.name), mend, param.place)
 			case tenantName.MatchString(name), columns[name],
 				// Without tenants, an ID that a tool yields is a choice among the caller's own.
@@ -85,7 +106,7 @@ func tenantColumns(tools []*tool) set {
 	for _, t := range tools {
 		for _, match := range tenantColumn.FindAllStringSubmatch(strings.Join(t.reaches, "\n"), -1) {
 			// The tenants' own table is bound by a key that others have too.
-			if name := spell.Fold(match[1]); !bareIDs[name] && name != "name" && name != "slug" && name != "code" {
+			if name := spell.Fold(match[1]); !bareIDs[name] && !naturalKeys[name] {
 				columns[name] = true
 			}
 		}

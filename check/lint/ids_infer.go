@@ -17,6 +17,8 @@ var (
 	ownIDs = setOf("request correlation idempotency trace external client session conversation thread")
 	// Fields of these names identify something, without saying what.
 	bareIDs = setOf("id ids uuid uuids key identifier")
+	// Some servers take one of these for an ID.
+	naturalKeys = setOf("name slug code number path sha")
 )
 
 // inferIDs gives kinds of ID to the fields of foreign tools, by their names.
@@ -36,18 +38,27 @@ func inferIDs(tools []*tool) {
 	}
 	for _, t := range tools {
 		for i, f := range t.shown {
-			words := spell.Words(f.name)
-			switch {
-			case len(words) == 0:
-			case len(words) > 1 || !bareIDs[words[0]]:
-				// Both invoice_id and a plain invoice may hold one.
-				t.shown[i].id = kindIn(stems(f.name), kinds)
-			default:
-				t.shown[i].id = kindIn(slices.Concat(stems(t.name), stems(f.owner)), kinds)
-				t.opaque = t.opaque || t.shown[i].id == "" || f.owner != t.name && kindIn(stems(f.owner), kinds) == "" && !isWrapper(f.owner)
-			}
+			kind, unsure := shownKind(t, f, kinds)
+			t.shown[i].id, t.opaque = kind, t.opaque || unsure
 		}
 	}
+}
+
+// shownKind returns the kind of ID that an output field may hold, and whether it may as well hold any other.
+func shownKind(t *tool, f field, kinds map[string]string) (kind string, unsure bool) {
+	words, holder := spell.Words(f.name), f.owner
+	if isWrapper(holder) {
+		holder = t.name
+	}
+	switch {
+	case len(words) == 1 && bareIDs[words[0]]:
+		kind = kindIn(stems(holder), kinds)
+		return kind, kind == ""
+	case len(words) == 1 && naturalKeys[words[0]]:
+		return kindIn(stems(holder), kinds), false
+	}
+	// Both invoice_id and a plain invoice may hold one.
+	return kindIn(stems(f.name), kinds), slices.ContainsFunc(words, func(word string) bool { return roles[word] || word == "by" })
 }
 
 // nounOfID returns invoice for parent_invoice_id, and "" for a name that is no ID or does not say of what.

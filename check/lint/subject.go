@@ -1,6 +1,10 @@
 package lint
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+)
 
 // subject is a server in the one form that the rules read, whether it came from a contract or a listing.
 type subject struct {
@@ -39,6 +43,12 @@ type tool struct {
 }
 
 func (t *tool) reads() bool { return t.readOnly != nil && *t.readOnly }
+
+var request = regexp.MustCompile(`^[A-Z]+ /`)
+
+// callsAPI reports whether the tool passes its arguments on to an HTTP API. Their
+// names and ID kinds are then that API's or an import's, and prove less.
+func (t *tool) callsAPI() bool { return slices.ContainsFunc(t.reaches, request.MatchString) }
 
 // at returns the place of a key of the tool's definition.
 func (t *tool) at(path string) Place {
