@@ -35,6 +35,7 @@ type backend struct {
 }
 
 type source struct {
+	name     string
 	declared *Source  // nil after a mistake
 	backend  *backend // likewise
 	opened   any
@@ -83,10 +84,13 @@ func (b *builder) choose(place, what string, has func(*backend) (key string, giv
 }
 
 func (b *builder) addSource(name string, declared *Source) {
-	s := &source{declared: declared}
+	s := &source{name: name, declared: declared}
 	s.backend = b.choose(declared.place(), "source "+name, func(kind *backend) (string, bool) {
 		return kind.sourceKey, kind.hasSource != nil && kind.hasSource(declared)
 	})
+	if s.backend != nil {
+		b.stateSource(s)
+	}
 	if s.backend != nil && !b.options.Offline {
 		s.opened = s.backend.open(b, declared)
 	}
@@ -99,7 +103,11 @@ func (b *builder) connect(t *toolPlan) work {
 		return work{}
 	}
 	s := b.pickSource(t.declared.origin(), "tool "+t.Name, t.settings.Source, cmp.Or(kind.sourcesOf, kind))
-	return kind.connect(b, t, cmp.Or(s, &source{}))
+	s = cmp.Or(s, &source{})
+	facts := b.toolFacts(t, s)
+	w := kind.connect(b, t, s)
+	w.options = append(w.options, lotse.Reaches(facts...))
+	return w
 }
 
 // pickSource returns the source of a kind that a declaration names, or else the only one. It is nil after a mistake.

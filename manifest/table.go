@@ -94,6 +94,7 @@ func (b *builder) addTables(declared []*Entry[Table]) {
 		}
 		p := b.presenter(e.Value.placeOf("returns"), e.Value.Returns)
 		t := newTable(e.Name, &e.Value, p)
+		b.stateTable(s, e.Name, e.Value, t.Model)
 		s.catalog.presenters[t], s.catalog.broken = p, s.catalog.broken || p == standIn
 		bySource[s] = append(bySource[s], t)
 	}

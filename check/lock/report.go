@@ -33,7 +33,9 @@ func (r *Report) Fails(least Class) bool {
 	return slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Class.rank() <= least.rank() })
 }
 
-// summary is the report's one sentence, about a file whose name is fit for the output.
+// Summary counts the changes in one sentence.
+func (r *Report) Summary() string { return r.summary(line(r.File)) }
+
 func (r *Report) summary(file string) string {
 	var counts []string
 	for _, class := range Classes {
@@ -93,7 +95,7 @@ func (r *Report) Text() string {
 	if len(r.Changes) > 0 {
 		b.WriteByte('\n')
 	}
-	return b.String() + r.summary(line(r.File)) + "\n"
+	return b.String() + r.Summary() + "\n"
 }
 
 // Markdown lays the report out for a pull request. All that a server wrote is in code spans and blocks.

@@ -51,9 +51,9 @@ func createCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "create DIR",
 		Short: "Start a connector that works at once",
-		Long: "Start a connector that works at once. No file is overwritten.\n\n" +
+		Long: "Start a connector that works at once, with its lock and a CI snippet. No file is overwritten.\n\n" +
 			"With --update, an imported connector follows its description and keeps your edits.\n" +
-			"The flags of the last import apply unless you give others.",
+			"The flags of the last import apply unless you give others. The lock is left for you to accept.",
 		Example: "  lotse create notes\n  lotse create notes --vector go --lotse path/to/lotse\n" +
 			"  lotse create api --vector openapi --from openapi.yaml --base-url https://api.example.com\n" +
 			"  lotse create db --vector sql --from shop.db\n" +

@@ -11,7 +11,7 @@ func TestCreateSaysWhatItDid(t *testing.T) {
 		args []string
 		want string
 	}{
-		{[]string{"my notes"}, "lotse.yaml\n  seed.sql\n  lotse.schema.json\n\nNext:\n  lotse call 'my notes' list_notes"},
+		{[]string{"my notes"}, "lotse.yaml\n  seed.sql\n  lotse.schema.json\n  lotse.lock\n  lotse.ci.yml\n\nNext:\n  lotse call 'my notes' list_notes"},
 		{[]string{"my notes"}, "nothing was written"},
 		{[]string{"other", "--vector", "vanila"}, `Did you mean "vanilla"?`},
 		{[]string{"other", "--vector", "go"}, "pass --lotse"},

@@ -42,7 +42,7 @@ func (c *creation) importAgain(cmd *cobra.Command) error {
 		slices.Sort(names)
 		outcome = "Updated in " + dir + ":\n  " + strings.Join(shortened(names), "\n  ")
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), revision.Report+outcome)
+	_, err = fmt.Fprint(cmd.OutOrStdout(), revision.Report+outcome+"\n"+update.Drift(cmd.Context()))
 	return err
 }
 

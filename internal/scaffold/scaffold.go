@@ -22,7 +22,9 @@ type Vector func(context.Context, Request) (*Project, error)
 
 // Vectors holds every [Vector] by the name that users give.
 var Vectors = map[string]Vector{
-	"vanilla": vanilla, "go": goModule, "openapi": imported("openapi"), sqlVector: imported(sqlVector), prismaVector: imported(prismaVector),
+	"vanilla": locked(vanilla), "openapi": locked(imported("openapi")),
+	sqlVector: locked(imported(sqlVector)), prismaVector: locked(imported(prismaVector)),
+	"go": goModule, // its lock is among its templates, so that nothing has to be compiled
 }
 
 // Request is what the user asked for.
