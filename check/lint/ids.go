@@ -56,10 +56,10 @@ func (c idCheck) whole() {
 		case len(c.graph.sources(c.tools, kind)) > 0:
 			chained = append(chained, kind)
 		case c.foreign:
-			c.add(Warning, fmt.Sprintf("The required %s ID is in the output schema of no tool that does without one.", kind),
+			c.add(Warning, fmt.Sprintf("No tool has the required %s ID in its output schema, other than those that need it.", kind),
 				"Add a tool that lists or finds them, or name the ID in an output schema.", placesOf(needs[kind])...)
 		default:
-			c.add(c.severity(kind, needs), fmt.Sprintf("The required %s ID is a shown field of no tool that does without one.", kind),
+			c.add(c.severity(kind, needs), fmt.Sprintf("No tool shows the required %s ID, other than those that need it.", kind),
 				fmt.Sprintf("Add a query that lists them, or give the ID kind %s to the shown field that holds it. If people supply the value, take the kind off the parameter.", kind),
 				placesOf(needs[kind])...)
 		}

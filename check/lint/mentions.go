@@ -100,7 +100,7 @@ func (v vocabulary) missingTools(prose string) (names []string) {
 }
 
 // inAddress matches what follows a name that is part of a path, a host, a pattern or an assignment.
-var inAddress = regexp.MustCompile("^(?:[/=*_-]|[.:]\\w)")
+var inAddress = regexp.MustCompile(`^(?:[/=*_-]|[.:]\w)`)
 
 func (v vocabulary) meansTool(before, name, after string) bool {
 	quoted := strings.HasSuffix(before, "`") || strings.HasSuffix(before, "'") || strings.HasSuffix(before, `"`)
