@@ -78,8 +78,9 @@ func (c *connector) observed(config lotse.Config) lotse.Config {
 func (c *connector) tools() (tools []*tool) {
 	contract, listed := c.registry.Contract(), c.registry.Surface(c.caller).Tools
 	for _, declared := range contract.Tools {
-		t := newTool(declared.Name, declared.Description, declared.InputSchema)
+		t := newTool(declared.Name, declared.InputSchema)
 		t.declared, t.writes, t.openWorld = declare(contract, declared), declared.Verb.Writes(), declared.OpenWorld
+		t.speaksLotse = true
 		for _, field := range declared.Params {
 			if p := t.param(field.Path); p != nil {
 				p.kind = field.Leaf().ID

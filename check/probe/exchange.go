@@ -47,10 +47,11 @@ type exchange struct {
 
 // toolError has only a message unless the error has Lotse's form.
 type toolError struct {
-	XMLName  xml.Name `xml:"tool_error"`
-	Code     string   `xml:"code,attr"`
-	Message  string   `xml:"message"`
-	Recovery string   `xml:"recovery"`
+	XMLName    xml.Name `xml:"tool_error"`
+	Code       string   `xml:"code,attr"`
+	Message    string   `xml:"message"`
+	Recovery   string   `xml:"recovery"`
+	RetryAfter string   `xml:"retry_after"`
 }
 
 // String shows the call without its cursor, which differs from run to run, and without credentials.
@@ -149,7 +150,9 @@ func (x *exchange) parse() {
 		}
 		return
 	}
-	x.data = x.text
+	if x.data = x.text; x.readsForeignFile() {
+		return
+	}
 	if structured, err := model.Parse(x.structured); err == nil && structured != nil && !onlyWraps(structured, x.text) {
 		x.data = structured
 	} else if embedded, ok := jsonIn(x.text); ok {
@@ -158,6 +161,13 @@ func (x *exchange) parse() {
 	if whole := object(x.data); x.tool.declared != nil || isEnvelope(whole) {
 		x.envelope, x.data = whole, whole["data"]
 	}
+}
+
+// readsForeignFile marks an answer that may be a file's content, where JSON is not the server's own word.
+func (x *exchange) readsForeignFile() bool {
+	t := x.tool
+	return !t.speaksLotse && !hasWord(t.name, folderWords) &&
+		slices.ContainsFunc(t.params, func(p *param) bool { return p.isPath() && x.args[p.name] != nil })
 }
 
 // onlyWraps recognises {"content": text}, which says no more than the text.

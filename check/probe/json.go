@@ -72,9 +72,11 @@ func join(path, key string) string {
 	return path + "." + key
 }
 
-// isBlank reports whether a value holds no text and no number but zero.
+// isBlank reports whether a value holds only zero values, or masks of them.
 func isBlank(value any) bool {
 	blank := true
-	leaves(value, "", func(_, leaf string) { blank = blank && (leaf == "" || leaf == "0") })
+	leaves(value, "", func(_, leaf string) {
+		blank = blank && (leaf == "" || leaf == "0" || leaf == model.Masked || strings.HasPrefix(leaf, "0001-01-01"))
+	})
 	return blank
 }

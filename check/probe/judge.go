@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lotse-mcp/lotse"
 	"github.com/lotse-mcp/lotse/fault"
 	"github.com/lotse-mcp/lotse/present"
 )
@@ -46,5 +47,41 @@ func (w *walker) judgeRecovery(x *exchange) {
 	namesMistake := x.args[absent] != nil && strings.Contains(said, absent)
 	if !namesTool && !namesMistake && !advice.MatchString(said) {
 		w.find(NoRecovery, Warning, x, "The error does not say what to do next: %s", x.why())
+	}
+}
+
+var (
+	passing  = regexp.MustCompile(`(?i)rate.?limit|too many requests|try again later`)
+	notFound = regexp.MustCompile(`(?i)not ?found|no such|does not exist|unknown`)
+)
+
+// judgeOffer is for a failed call that an answer spelt out.
+func (w *walker) judgeOffer(offer *exchange, what string, x *exchange) {
+	switch {
+	case x.failure.Code == lotse.CodeConfirmationUnavailable:
+		// A person would be asked, and the walk is none.
+	case x.failure.RetryAfter != "" || passing.MatchString(x.failure.Message):
+		w.find(Incomplete, Warning, offer, "%s, %s, was put off: %s", what, x, x.why())
+	default:
+		w.find(DeadEnd, Error, offer, "%s, %s, fails: %s", what, x, x.why())
+	}
+}
+
+// judgeRefusal looks for an ID that one tool gave and the next does not know. That is
+// certain only if a declared kind links the two, and the first showed the item itself.
+func (w *walker) judgeRefusal(x *exchange) {
+	for _, p := range x.tool.params {
+		source := x.given[p.name]
+		if source == nil || x.guessed || !p.isID() {
+			continue
+		}
+		severity := Warning
+		switch declaredMissing := p.kind != "" && fold(x.failure.Code) == fold(p.kind)+"notfound"; {
+		case declaredMissing && source.identifies:
+			severity = Error
+		case !declaredMissing && (p.kind != "" || !notFound.MatchString(x.why())):
+			continue
+		}
+		w.find(DeadEnd, severity, x, "It finds nothing for the %q that %s gave: %s", p.name, source.record.from.tool.name, x.why())
 	}
 }

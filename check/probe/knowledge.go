@@ -23,8 +23,9 @@ type fact struct {
 	kind string
 	// identifies is set for the ID of an answer's own item, as opposed to one that the item refers to.
 	identifies bool
-	folder     bool
-	record     *record
+	// Neither is set for a path of which no listing said what it is.
+	folder, file bool
+	record       *record
 }
 
 // record is an object in an answer. Its facts belong together.
@@ -124,7 +125,7 @@ func (l lesson) readEntry(entry model.Record, r *record) {
 	folder := kind == "dir" || kind == "directory" || kind == "folder"
 	for _, f := range r.facts {
 		if f.name == "path" {
-			f.folder = folder
+			f.folder, f.file = folder, kind == "file"
 			return
 		}
 	}
@@ -136,7 +137,7 @@ func (l lesson) readEntry(entry model.Record, r *record) {
 func (l lesson) keepEntry(name string, folder bool, r *record) {
 	for _, p := range l.from.tool.params {
 		if base := text(l.from.args[p.name]); p.isPath() && base != "" && name != "" {
-			l.keep(&fact{value: strings.TrimRight(base, `/\`) + "/" + name, name: "path", folder: folder, record: r})
+			l.keep(&fact{value: strings.TrimRight(base, `/\`) + "/" + name, name: "path", folder: folder, file: !folder, record: r})
 		}
 	}
 }

@@ -23,7 +23,7 @@ func wantOf(t *tool, p *param) want {
 	case p.kind != "" || last < 0:
 	case p.isPath():
 		w.names = []string{factName(p.name), "path", "filepath"}
-	case last == 0 && p.isID():
+	case last == 0 && (p.isID() || parts[0] == "name"):
 		w.attributes, w.subjects = parts, nouns(t.name)
 		for _, subject := range w.subjects {
 			w.names = append(w.names, subject+parts[0])
@@ -65,18 +65,21 @@ func (k *knowledge) candidates(w want) []*fact {
 	for _, name := range slices.Concat(w.attributes, w.names) {
 		found = append(found, k.byName[name]...)
 	}
-	if w.param.isPath() && hasWord(w.tool.name, folderWords) {
-		folders := slices.DeleteFunc(slices.Clone(found), func(f *fact) bool { return !f.folder })
-		if len(folders) > 0 {
-			found = folders
+	// A tool that lists is given folders, and files only once it has refused those.
+	refused := len(w.tool.starts) > 0 && w.tool.firstAnswer() == nil
+	wantsFolder := hasWord(w.param.name, folderWords) || hasWord(w.tool.name, folderWords) && !refused
+	if w.param.isPath() {
+		unlikely := func(f *fact) bool { return wantsFolder && !f.folder || !wantsFolder && !f.file }
+		if likely := slices.DeleteFunc(slices.Clone(found), unlikely); len(likely) > 0 {
+			found = likely
 		}
 	}
 	return slices.DeleteFunc(found, func(f *fact) bool { return !w.takes(f) })
 }
 
-// guesses returns the facts that have the name of a bare `id`, whatever they are the ID of.
+// guesses returns the facts that have the parameter's name, such as `id`, whatever they are the ID of.
 func (k *knowledge) guesses(w want) []*fact {
-	if w.param.kind != "" || !w.param.isID() {
+	if w.param.kind != "" || w.param.isPath() {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(k.byName[factName(w.param.name)]), func(f *fact) bool { return !w.fits(f) })

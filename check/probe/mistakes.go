@@ -76,6 +76,10 @@ func (w *walker) tryWrongID(ctx context.Context, t *tool, p *param) {
 	if items := array(known); len(items) > 0 {
 		known = items[0]
 	}
+	// To a foreign tool that reaches out, anything but a plain ID might be a host or a part of a URL.
+	if t.openWorld && t.declared == nil && (!p.isID() || strings.ContainsAny(scalar(known), "./:")) {
+		return
+	}
 	wrong := wrongValue(p, scalar(known))
 	value, ok := p.fit(wrong)
 	if !ok || scalar(known) == "" || holdsAddress(known) || w.known.holds(wrong) {

@@ -67,7 +67,7 @@ func nouns(name string) []string {
 }
 
 // plainlyWrites goes by the first verb, so that get_commit reads, while git_commit and get_or_create write.
-func plainlyWrites(name, description string) bool {
+func plainlyWrites(name string) bool {
 	reads, previous := false, ""
 	for _, word := range spell.Words(name) {
 		if slices.Contains(writingVerbs, word) && (!reads || previous == "and" || previous == "or") {
@@ -75,8 +75,7 @@ func plainlyWrites(name, description string) bool {
 		}
 		reads, previous = reads || slices.Contains(readingVerbs, word), word
 	}
-	opening := words(description)
-	return !reads && len(opening) > 0 && slices.Contains(writingVerbs, opening[0])
+	return false
 }
 
 func isCredential(name string) bool {

@@ -184,8 +184,13 @@ func (w *walker) variations(base *exchange) (calls []*exchange) {
 		if values != nil || !p.isID() && !p.isPath() && !base.failed {
 			continue
 		}
-		if facts := w.known.candidates(wantOf(t, p)); len(facts) > 0 {
-			x := base.withFact(p, facts[0])
+		// A call that failed may need what its schema calls optional, so that gets more tries.
+		facts := spread(w.known.candidates(wantOf(t, p)))
+		if !base.failed {
+			facts = facts[:min(len(facts), 1)]
+		}
+		for _, f := range facts {
+			x := base.withFact(p, f)
 			x.guessed = true
 			calls = append(calls, x)
 		}

@@ -41,13 +41,13 @@ func foreignTools(listed []client.Tool) []*tool {
 	isLotse := slices.ContainsFunc(listed, func(t client.Tool) bool { return t.Name == readMore })
 	tools := make([]*tool, len(listed))
 	for i, info := range listed {
-		t := newTool(info.Name, info.Description, info.InputSchema)
-		t.openWorld, t.plumbing = info.Annotations.OpenWorld, isLotse && isBuiltin(t.name)
+		t := newTool(info.Name, info.InputSchema)
+		t.openWorld, t.speaksLotse, t.plumbing = info.Annotations.OpenWorld, isLotse, isLotse && isBuiltin(t.name)
 		switch {
 		case !info.Annotations.ReadOnly:
 			t.writes, t.skipped = true, "not annotated read-only"
-		case plainlyWrites(t.name, t.description):
-			t.writes, t.skipped = true, "annotated read-only, but named or described as a write"
+		case plainlyWrites(t.name):
+			t.writes, t.skipped = true, "annotated read-only, but named as a write"
 		}
 		tools[i] = t
 	}

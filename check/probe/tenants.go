@@ -12,7 +12,8 @@ import (
 
 // visitor is the other tenant. What it gets without a borrowed ID or cursor is its own, or shared.
 type visitor struct {
-	peer peer
+	peer  peer
+	known *knowledge
 	// values and answers are all that it was given by right.
 	values, answers map[string]bool
 	// unsure is set once a bound has kept it from a page, where more of those may be.
@@ -26,7 +27,7 @@ func (c *connector) replay(ctx context.Context) {
 		return
 	}
 	c.stage = "replaying as the other tenant"
-	v := &visitor{peer: c.as(lotse.Caller{Tenant: c.opts.OtherTenant}), values: map[string]bool{}, answers: map[string]bool{}}
+	v := &visitor{peer: c.as(lotse.Caller{Tenant: c.opts.OtherTenant}), known: newKnowledge(), values: map[string]bool{}, answers: map[string]bool{}}
 	trails := slices.DeleteFunc(slices.Clone(c.trails), func(t *trail) bool { return t.first.tool.writes })
 	borrowed, shared := slices.Clone(trails), map[string]bool{}
 	for before := -1; before != len(borrowed); {
@@ -68,15 +69,28 @@ func (c *connector) replay(ctx context.Context) {
 // lacks returns an argument of the call that holds an ID which the visitor was not given, or "".
 func (v *visitor) lacks(x *exchange) string {
 	for _, p := range x.tool.params {
-		if value, set := x.args[p.name]; set && (p.isID() || p.isPath()) && encode(value) != encode(p.fallback) {
-			known := true
-			leaves(value, "", func(_, id string) { known = known && v.values[p.kind+" "+id] })
-			if !known {
-				return p.name
-			}
+		value, set := x.args[p.name]
+		if !set || !p.isID() && !p.isPath() || encode(value) == encode(p.fallback) {
+			continue
+		}
+		known := true
+		leaves(value, "", func(_, id string) { known = known && v.wasGiven(x, p, id) })
+		if !known {
+			return p.name
 		}
 	}
 	return ""
+}
+
+func (v *visitor) wasGiven(x *exchange, p *param, id string) bool {
+	source := x.given[p.name]
+	if p.kind != "" || source == nil {
+		return v.values[p.kind+" "+id]
+	}
+	// Without a kind, row 7 of one table must not pass for row 7 of another.
+	return slices.ContainsFunc(slices.Concat(v.known.byName[source.name], v.known.candidates(wantOf(x.tool, p))), func(f *fact) bool {
+		return f.value == id && f.record.from.scope() == source.record.from.scope()
+	})
 }
 
 // visit makes a call as the visitor and follows its pages. It returns the first answer, if one came.
@@ -94,6 +108,7 @@ func (c *connector) visit(ctx context.Context, v *visitor, original *exchange) (
 			first = x
 		}
 		v.answers[encode(x.data)] = true
+		v.known.learn(x)
 		declared := x.tool.declared
 		leaves(x.data, "", func(path, leaf string) {
 			v.values[" "+leaf], v.values[declared.kinds[declared.listed(path)]+" "+leaf] = true, true

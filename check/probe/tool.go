@@ -20,7 +20,7 @@ const (
 
 // tool is what the walk knows of a tool, and how it has fared.
 type tool struct {
-	name, description string
+	name              string
 	params            []*param // by name
 	strict            bool     // the schema forbids other arguments
 	writes, openWorld bool
@@ -28,6 +28,8 @@ type tool struct {
 	via string
 	// plumbing is called only as an answer says.
 	plumbing bool
+	// speaksLotse is set for the tools of any server that has read_more.
+	speaksLotse bool
 	// declared is nil for a foreign tool.
 	declared *declaration
 	skipped  string
@@ -52,8 +54,8 @@ type param struct {
 	maximum  json.Number
 }
 
-func newTool(name, description string, inputSchema []byte) *tool {
-	t := &tool{name: name, description: description}
+func newTool(name string, inputSchema []byte) *tool {
+	t := &tool{name: name}
 	parsed, _ := model.Parse(inputSchema) // a malformed schema names no parameter
 	root := object(parsed)
 	t.strict = root["additionalProperties"] == false

@@ -48,7 +48,7 @@ func (w *walker) follow(ctx context.Context, t *trail, most int) {
 		t.pending = t.pending[1:]
 		t.followed++
 		if next.failed {
-			w.find(DeadEnd, Error, t.first, "The way to the rest of the answer, %s, fails: %s", next, next.why())
+			w.judgeOffer(t.first, "The way to the rest of the answer", next.exchange)
 			continue
 		}
 		t.continuations = append(t.continuations, next.exchange)
@@ -86,7 +86,7 @@ func (w *walker) extend(t *trail, s step) {
 
 // certainty is Warning where the walk may have missed a foreign way of paging.
 func (x *exchange) certainty() Severity {
-	if x.envelope != nil || x.after != nil || !slices.ContainsFunc(x.tool.params, func(p *param) bool { return !p.required }) {
+	if x.envelope["page"] != nil || x.cursor != "" || !slices.ContainsFunc(x.tool.params, func(p *param) bool { return !p.required }) {
 		return Error
 	}
 	return Warning

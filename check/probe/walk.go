@@ -2,9 +2,7 @@ package probe
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lotse-mcp/lotse/model"
 )
@@ -55,8 +53,10 @@ func (w *walker) run(ctx context.Context, extras ...func(context.Context)) error
 	defer cancel()
 	w.stage = "reaching tools"
 	w.explore(bounded, 1)
-	w.vary(bounded)
-	w.explore(bounded, 2)
+	for range 2 { // an optional argument may open further tools
+		w.vary(bounded)
+		w.explore(bounded, 2)
+	}
 	w.stage = "making mistakes"
 	erred := w.makeMistakes(bounded, nil)
 	for _, extra := range extras {
@@ -116,6 +116,7 @@ func (w *walker) start(ctx context.Context, x *exchange) bool {
 	x.tool.starts = append(x.tool.starts, x)
 	if x.failed {
 		w.judgeRecovery(x)
+		w.judgeRefusal(x)
 		return true
 	}
 	w.absorb(x)
@@ -177,7 +178,7 @@ func (w *walker) takeSuggestions(ctx context.Context) {
 		w.start(ctx, x)
 		for _, made := range x.tool.starts {
 			if made.failed && made.identity() == x.identity() {
-				w.find(DeadEnd, Error, x.after, "It suggests %s, which fails: %s", x, made.why())
+				w.judgeOffer(x.after, "The call that it suggests", made)
 			}
 		}
 	}
@@ -213,74 +214,4 @@ func (w *walker) showProgress() {
 		}
 	}
 	w.opts.Progress(p)
-}
-
-// conclude says what the walk left undone.
-func (w *walker) conclude() {
-	if w.ended != "" {
-		w.add(Finding{Rule: Incomplete, Severity: Warning, Message: "The walk was ended by " + w.ended + "."})
-	}
-	for _, trail := range w.trails {
-		if len(trail.pending) > 0 && trail.followed >= w.opts.MaxPages {
-			w.find(Incomplete, Warning, trail.first, "The answer goes on past %s (--max-pages), so its end was not checked.", count(w.opts.MaxPages, "page"))
-		}
-	}
-	for _, t := range w.tools {
-		if t.skipped == "" && !t.plumbing && t.firstAnswer() == nil {
-			w.explainUnreached(t)
-		}
-	}
-}
-
-func (w *walker) explainUnreached(t *tool) {
-	finding := Finding{Rule: Unreached, Severity: Warning, Tool: t.name}
-	_, lacking := w.plan(t)
-	switch refused := slices.IndexFunc(t.starts, (*exchange).refusesGivenID); {
-	case refused >= 0:
-		w.find(DeadEnd, Error, t.starts[refused], "It finds none of the IDs that other tools gave for it: %s", t.starts[refused].why())
-		return
-	case len(t.starts) > 0:
-		finding.Call, finding.Message = t.starts[0].String(), "Every call failed: "+t.starts[0].why()
-	case w.silent[t]:
-		finding.Message = "It did not answer in time."
-	case w.ended != "" || lacking == nil:
-		finding.Message = "The walk ended before its turn."
-	case t.mayFetch(lacking, nil):
-		finding.Message = fmt.Sprintf("It may fetch from the address in %q, and only the user can supply one.", lacking.name)
-	case lacking.kind == "":
-		finding.Message = fmt.Sprintf("No answer gave a value for %q.", lacking.name)
-	default:
-		sources := w.sourcesOf(lacking.kind, t)
-		finding.Message = fmt.Sprintf("It needs an ID of the kind %s, and none came from %s.", lacking.kind, strings.Join(sources, " or "))
-		if sources == nil {
-			finding.Rule, finding.Severity = DeadEnd, Error
-			finding.Message = fmt.Sprintf("It needs an ID of the kind %s, which no other tool shows.", lacking.kind)
-		}
-	}
-	w.add(finding)
-}
-
-// refusesGivenID holds only where a declared kind says that the ID was the right one.
-func (x *exchange) refusesGivenID() bool {
-	for name, f := range x.given {
-		if x.tool.param(name).kind != "" && f.identifies && !x.guessed && strings.HasSuffix(x.failure.Code, "NotFound") {
-			return true
-		}
-	}
-	return false
-}
-
-func (w *walker) sourcesOf(kind string, except *tool) (names []string) {
-	for _, t := range w.tools {
-		if t == except || t.declared == nil {
-			continue
-		}
-		for _, shown := range t.declared.kinds {
-			if shown == kind {
-				names = append(names, t.name)
-				break
-			}
-		}
-	}
-	return names
 }

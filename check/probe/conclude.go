@@ -1,0 +1,63 @@
+package probe
+
+import (
+	"fmt"
+	"strings"
+)
+
+// conclude says what the walk left undone.
+func (w *walker) conclude() {
+	if w.ended != "" {
+		w.add(Finding{Rule: Incomplete, Severity: Warning, Message: "The walk was ended by " + w.ended + "."})
+	}
+	for _, trail := range w.trails {
+		if len(trail.pending) > 0 && trail.followed >= w.opts.MaxPages {
+			w.find(Incomplete, Warning, trail.first, "The answer goes on past %s (--max-pages), so its end was not checked.", count(w.opts.MaxPages, "page"))
+		}
+	}
+	for _, t := range w.tools {
+		if t.skipped == "" && !t.plumbing && t.firstAnswer() == nil {
+			w.explainUnreached(t)
+		}
+	}
+}
+
+func (w *walker) explainUnreached(t *tool) {
+	finding := Finding{Rule: Unreached, Severity: Warning, Tool: t.name}
+	_, lacking := w.plan(t)
+	switch {
+	case len(t.starts) > 0:
+		finding.Call, finding.Message = t.starts[0].String(), "Every call failed: "+t.starts[0].why()
+	case w.silent[t]:
+		finding.Message = "It did not answer in time."
+	case w.ended != "" || lacking == nil:
+		finding.Message = "The walk ended before its turn."
+	case t.mayFetch(lacking, nil):
+		finding.Message = fmt.Sprintf("It may fetch from the address in %q, and only the user can supply one.", lacking.name)
+	case lacking.kind == "":
+		finding.Message = fmt.Sprintf("No answer gave a value for %q.", lacking.name)
+	default:
+		sources := w.sourcesOf(lacking.kind, t)
+		finding.Message = fmt.Sprintf("It needs an ID of the kind %s, and none came from %s.", lacking.kind, strings.Join(sources, " or "))
+		if sources == nil {
+			finding.Rule, finding.Severity = DeadEnd, Error
+			finding.Message = fmt.Sprintf("It needs an ID of the kind %s, which no other tool shows.", lacking.kind)
+		}
+	}
+	w.add(finding)
+}
+
+func (w *walker) sourcesOf(kind string, except *tool) (names []string) {
+	for _, t := range w.tools {
+		if t == except || t.declared == nil {
+			continue
+		}
+		for _, shown := range t.declared.kinds {
+			if shown == kind {
+				names = append(names, t.name)
+				break
+			}
+		}
+	}
+	return names
+}
