@@ -57,7 +57,9 @@ func (q query) newWork() walk.Work[[]row] {
 		if len(data) == 0 || q.isASCII && !mayBeUTF16(data) && !language.MayDefine(data, q.name) {
 			return rows, rows != nil
 		}
-		for _, symbol := range language.Named(text.Decode(data), q.name) {
+		found := language.Named(text.Decode(data), q.name)
+		rows = passedOver(found, file)
+		for _, symbol := range found.Symbols {
 			if q.matches(symbol.Container, file.Path) {
 				rows = append(rows, rowOf(symbol, file.Path.String()))
 			}
@@ -99,7 +101,7 @@ func notFound(in findInput, others []row) error {
 	}
 	recovery := "Names are exact and case-sensitive, and files that git ignores are read only if path names them. " + useSearch
 	if len(skipped) > 0 {
-		return fault.New(CodeSymbolNotFound, "No definition of %s was found. Paths too large or not readable: %d, the first being %s.",
+		return fault.New(CodeSymbolNotFound, "No definition of %s was found. Paths too large, too intricate or not readable: %d, the first being %s.",
 			fault.Quote(in.Name), len(skipped), fault.Quote(skipped[0])).WithRecovery(recovery)
 	}
 	return fault.New(CodeSymbolNotFound, "No definition of %s was found.", fault.Quote(in.Name)).WithRecovery(recovery)

@@ -86,7 +86,9 @@ func outliner(kind string, withPath bool) walk.Work[fileRows] {
 		if withPath {
 			path = file.Path.String()
 		}
-		for _, symbol := range outline.LanguageOf(file.Name).All(text.Decode(data)) {
+		found := outline.LanguageOf(file.Name).All(text.Decode(data))
+		rows = passedOver(found, file)
+		for _, symbol := range found.Symbols {
 			if kind == "" || string(symbol.Kind) == kind {
 				rows = append(rows, rowOf(symbol, path))
 			}

@@ -2,8 +2,6 @@ package symbols
 
 import (
 	"context"
-	"path/filepath"
-	"slices"
 
 	"github.com/lotse-mcp/lotse/bridge/files"
 	"github.com/lotse-mcp/lotse/fault"
@@ -16,10 +14,7 @@ func (t tools) starts(ctx context.Context, name string) ([]files.Path, error) {
 		return nil, err
 	}
 	if name == "" {
-		all := roots.All()
-		return slices.DeleteFunc(roots.All(), func(root files.Path) bool {
-			return slices.ContainsFunc(all, func(other files.Path) bool { return isBelow(root, other) })
-		}), nil
+		return roots.Starts(name)
 	}
 	start, _, err := resolve(roots, name)
 	return []files.Path{start}, err
@@ -38,9 +33,4 @@ func resolve(roots *files.Roots, name string) (p files.Path, isFolder bool, err 
 		return p, false, fault.New(CodeUnsupportedLanguage, "The definitions in %s cannot be read.", fault.Quote(p.String())).WithRecovery(useSearch)
 	}
 	return p, info.IsDir(), nil
-}
-
-func isBelow(p, folder files.Path) bool {
-	rel, err := filepath.Rel(folder.Abs(), p.Abs())
-	return err == nil && rel != "." && filepath.IsLocal(rel)
 }

@@ -31,11 +31,19 @@ type row struct {
 	Line      int    `json:"line,omitempty"`
 	EndLine   int    `json:"end_line,omitempty"`
 	Signature string `json:"signature,omitempty"`
-	Skipped   string `json:"skipped,omitempty" rule:"This path was not read, so it may hold more definitions."`
+	Skipped   string `json:"skipped,omitempty" rule:"This path was not read in full, so it may hold more definitions."`
 }
 
 func rowOf(s outline.Symbol, path string) row {
 	return row{Name: s.Name, Kind: string(s.Kind), Container: s.Container, Path: path, Line: s.Line, EndLine: s.EndLine, Signature: s.Signature}
+}
+
+// passedOver returns the row that declares a partial outline.
+func passedOver(found outline.Outline, file walk.File) []row {
+	if !found.Partial {
+		return nil
+	}
+	return []row{{Path: file.Path.String(), Skipped: "Parts of it are too deeply nested or too intricate."}}
 }
 
 type tools struct{ roots files.RootsOf }

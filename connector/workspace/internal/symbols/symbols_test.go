@@ -194,6 +194,25 @@ func TestSkippedFilesAreDeclared(t *testing.T) {
 	}
 }
 
+func TestFilesThatAreReadInPartAreDeclared(t *testing.T) {
+	nest := func(open, inner, end string) string {
+		return strings.Repeat(open, 250) + inner + strings.Repeat(end, 250)
+	}
+	for name, src := range map[string]string{
+		"deep.rs":     nest("mod m {", "fn hidden() {}", "}"),
+		"deep.go":     "package p\ntype T " + nest("struct { f ", "struct { hidden int }", "}"),
+		"template.js": nest("`${", "function hidden() {}", "}`"),
+		"costly.java": "class A { " + strings.Repeat("a < ", 20_000) + "; class B { int hidden; } }",
+	} {
+		server := serve(t, folder(t, map[string]string{name: src}))
+		for _, answer := range []lotsetest.Result{server.Call("find_symbol", args{"name": "hidden"}), server.OK("list_symbols", args{"path": name})} {
+			if !strings.Contains(answer.Text, "too intricate") {
+				t.Errorf("%s: %.300s", name, answer.Text)
+			}
+		}
+	}
+}
+
 func TestEncodingsAndLineEndsChangeNothing(t *testing.T) {
 	inUTF16 := func(order binary.AppendByteOrder) func(string) string {
 		return func(s string) string {

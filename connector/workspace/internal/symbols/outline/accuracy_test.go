@@ -91,7 +91,7 @@ func (s *score) compare(b *testing.B, path string, tags []tag, report *bytes.Buf
 		report.WriteString(strings.Join([]string{what, kind, name, path + ":" + strconv.Itoa(line)}, " ") + "\n")
 	}
 	unmatched := map[string][]outline.Symbol{}
-	for _, symbol := range outline.LanguageOf(path).All(bytes.TrimPrefix(src, []byte("\uFEFF"))) {
+	for _, symbol := range outline.LanguageOf(path).All(bytes.TrimPrefix(src, []byte("\uFEFF"))).Symbols {
 		if filepath.Ext(path) == ".rs" && symbol.Kind == outline.Constant && strings.Contains(symbol.Signature, "const ") {
 			continue // ctags knows no const items
 		}

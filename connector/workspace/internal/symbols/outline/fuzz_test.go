@@ -23,7 +23,7 @@ func checkSound(t *testing.T, src []byte) {
 	t.Helper()
 	lines := bytes.Count(src, []byte("\n")) + 1
 	for _, name := range fileNames {
-		for _, s := range outline.LanguageOf(name).All(src) {
+		for _, s := range outline.LanguageOf(name).All(src).Symbols {
 			if s.Name == "" || s.Line < 1 || s.EndLine < s.Line || s.EndLine > lines || strings.Contains(s.Signature, "\n") {
 				t.Fatalf("%s yields %+v for %q", name, s, src[:min(len(src), 2000)])
 			}

@@ -12,8 +12,7 @@ const goHeader = "package p;"
 
 // readGo parses each declaration alone. A syntax error thus spoils no other,
 // and a search for a name parses only the few that can define it.
-func readGo(src, only string) []Symbol {
-	var symbols []Symbol
+func readGo(src, only string) (found Outline) {
 	line, counted := 1, 0
 	for _, chunk := range splitGo(src) {
 		if only != "" && !chunk.mayDefine(src, only) {
@@ -21,18 +20,18 @@ func readGo(src, only string) []Symbol {
 		}
 		line += strings.Count(src[counted:chunk.start], "\n")
 		counted = chunk.start
-		r := goReader{src: goHeader + src[chunk.start:chunk.end], only: only, firstLine: line, symbols: symbols}
+		r := goReader{src: goHeader + src[chunk.start:chunk.end], only: only, firstLine: line, Outline: found}
 		r.read()
-		symbols = r.symbols
+		found = r.Outline
 	}
-	return symbols
+	return found
 }
 
 type goReader struct {
 	src, only string
 	firstLine int
 	file      *gotoken.File
-	symbols   []Symbol
+	Outline
 }
 
 func (r *goReader) read() {
@@ -92,11 +91,15 @@ func (r *goReader) spec(keyword gotoken.Token, spec ast.Spec) {
 
 // members leaves out what is embedded: that uses a name, and does not define it.
 func (r *goReader) members(list *ast.FieldList, kind Kind, container string) {
+	if strings.Count(container, ".") > maxDepth {
+		r.Partial = true
+		return
+	}
 	for _, field := range list.List {
 		for _, name := range field.Names {
 			r.add(name, kind, container, "", field, field.Type.End())
 		}
-		if len(field.Names) == 0 || strings.Count(container, ".") >= maxDepth {
+		if len(field.Names) == 0 {
 			continue
 		}
 		switch inner := field.Type.(type) {
@@ -120,7 +123,7 @@ func (r *goReader) add(name *ast.Ident, kind Kind, container, prefix string, nod
 	const enoughForSignature = 16 * maxSignature // with comments between its parameters
 	text := prefix + r.src[start:min(max(r.file.Offset(head), r.file.Offset(name.End())), start+enoughForSignature)]
 	signature := source{src: text, tokens: lex(syntax{special: (*lexer).golang}, text).tokens}
-	r.symbols = append(r.symbols, Symbol{
+	r.Symbols = append(r.Symbols, Symbol{
 		Name: name.Name, Kind: kind, Container: container, Line: r.line(start), EndLine: r.line(end - 1),
 		Signature: signature.signature(0, len(signature.tokens), holdsValue(kind)),
 	})

@@ -2,7 +2,7 @@ package outline
 
 import "strings"
 
-// maxDepth bounds all recursion. What is nested deeper is passed over.
+// maxDepth bounds all recursion. What is nested deeper is passed over, and the outline is partial.
 const maxDepth = 200
 
 type class uint8
@@ -43,7 +43,8 @@ type lexer struct {
 	indent        uint16
 	lineStart     bool // no token was seen since the line began
 	depth         int  // of templates and JSX
-	wasted        int  // bytes that were read on a wrong guess
+	tooDeep       bool
+	wasted        int // bytes that were read on a wrong guess
 	preprocessor
 }
 

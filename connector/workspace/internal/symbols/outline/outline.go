@@ -53,11 +53,18 @@ type Symbol struct {
 	Signature string
 }
 
+// Outline is the definitions of one source, by line. It keeps no hold on that source.
+type Outline struct {
+	Symbols []Symbol
+	// Partial says that some of the source was passed over, as too deeply nested or too costly.
+	Partial bool
+}
+
 // Language reads the sources of one language.
 type Language struct {
 	Name string
 
-	read func(src, only string) []Symbol
+	read func(src, only string) Outline
 	// dotted says that a definition's name can follow a dot, as in "self.size = 0".
 	dotted bool
 }
@@ -96,21 +103,21 @@ func LanguageOf(file string) *Language {
 	return nil
 }
 
-// All returns the definitions in UTF-8 source, by line. They keep no hold on src.
-func (l *Language) All(src []byte) []Symbol { return l.symbols(src, "") }
+// All returns the definitions in UTF-8 source.
+func (l *Language) All(src []byte) Outline { return l.outline(src, "") }
 
 // Named returns those of [Language.All] that have the name, at a fraction of the cost.
-func (l *Language) Named(src []byte, name string) []Symbol {
+func (l *Language) Named(src []byte, name string) Outline {
 	if name == "" || !l.MayDefine(src, name) {
-		return nil
+		return Outline{}
 	}
-	return l.symbols(src, name)
+	return l.outline(src, name)
 }
 
-func (l *Language) symbols(src []byte, only string) []Symbol {
-	symbols := l.read(strings.ReplaceAll(string(src), "\r\n", "\n"), only)
-	slices.SortStableFunc(symbols, func(a, b Symbol) int { return cmp.Compare(a.Line, b.Line) })
-	return symbols
+func (l *Language) outline(src []byte, only string) Outline {
+	found := l.read(strings.ReplaceAll(string(src), "\r\n", "\n"), only)
+	slices.SortStableFunc(found.Symbols, func(a, b Symbol) int { return cmp.Compare(a.Line, b.Line) })
+	return found
 }
 
 // MayDefine reports whether src has the name as a word, other than as a member of something.

@@ -39,7 +39,7 @@ func TestSamples(t *testing.T) {
 	for name, src := range samples(t) {
 		var got strings.Builder
 		language := outline.LanguageOf(name)
-		for _, s := range language.All([]byte(src)) {
+		for _, s := range language.All([]byte(src)).Symbols {
 			fmt.Fprintf(&got, "%d-%d %s %s | %s\n", s.Line, s.EndLine, s.Kind, fullName(s), s.Signature)
 		}
 		golden := "testdata/samples/" + name + ".outline"
@@ -59,11 +59,11 @@ func TestSamples(t *testing.T) {
 func checkNamed(t testing.TB, language *outline.Language, src []byte) {
 	t.Helper()
 	byName := map[string][]outline.Symbol{}
-	for _, s := range language.All(src) {
+	for _, s := range language.All(src).Symbols {
 		byName[s.Name] = append(byName[s.Name], s)
 	}
 	for name, want := range byName {
-		if got := language.Named(src, name); !slices.Equal(got, want) {
+		if got := language.Named(src, name).Symbols; !slices.Equal(got, want) {
 			t.Errorf("%s is %v, want %v", name, got, want)
 		}
 	}
@@ -81,7 +81,7 @@ func TestAMistakeSpoilsOnlyItsOwnDefinition(t *testing.T) {
 		for _, mistake := range []string{"if (x) {", "call(1,", "x = [", "call(1))", "x = 'open", "x = = ;"} {
 			src := []byte(fmt.Sprintf(form, mistake))
 			var got []string
-			for _, s := range outline.LanguageOf(name).All(src) {
+			for _, s := range outline.LanguageOf(name).All(src).Symbols {
 				if s.Kind == outline.Function || s.Kind == outline.Method {
 					got = append(got, s.Name)
 					if s.Name == "broken" && s.EndLine > 5 || s.Name == "after" && s.Line != 6 {
@@ -97,7 +97,7 @@ func TestAMistakeSpoilsOnlyItsOwnDefinition(t *testing.T) {
 }
 
 func TestALongSignatureIsCutVisibly(t *testing.T) {
-	symbols := outline.LanguageOf("a.py").All([]byte("def f(" + strings.Repeat("größe, ", 100) + "): pass"))
+	symbols := outline.LanguageOf("a.py").All([]byte("def f(" + strings.Repeat("größe, ", 100) + "): pass")).Symbols
 	if len(symbols) != 1 {
 		t.Fatal(symbols)
 	}

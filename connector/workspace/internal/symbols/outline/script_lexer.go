@@ -96,13 +96,18 @@ func (l *lexer) template() {
 		case l.src[at] == '`':
 			l.emit(literal, at+1)
 			return
-		case strings.HasPrefix(l.src[at:], "${") && l.depth < maxDepth:
+		case strings.HasPrefix(l.src[at:], "${") && l.mayDescend():
 			l.emit(literal, at+1)
 			l.embedded()
 			at = l.pos - 1
 		}
 	}
 	l.emit(literal, len(l.src))
+}
+
+func (l *lexer) mayDescend() bool {
+	l.tooDeep = l.tooDeep || l.depth >= maxDepth
+	return l.depth < maxDepth
 }
 
 // embedded reads from an opening brace to the one that closes it.
@@ -117,7 +122,7 @@ func (l *lexer) embedded() {
 
 // tryElement reads a JSX element. If that fails, the "<" began type parameters, and nothing is consumed.
 func (l *lexer) tryElement() bool {
-	if !l.mayGuess() || l.depth >= maxDepth || !isWordByte[l.peek(1)] && l.peek(1) != '>' {
+	if !l.mayGuess() || !isWordByte[l.peek(1)] && l.peek(1) != '>' || !l.mayDescend() {
 		return false
 	}
 	before := *l

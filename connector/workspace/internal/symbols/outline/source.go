@@ -20,15 +20,16 @@ type source struct {
 	only       string // the one name that is wanted, or ""
 	symbols    []Symbol
 	depth      int
+	tooDeep    bool
 	steps      int // calls of next
 }
 
-func recognise(s syntax, recogniser func(*source)) func(src, only string) []Symbol {
-	return func(src, only string) []Symbol {
+func recognise(s syntax, recogniser func(*source)) func(src, only string) Outline {
+	return func(src, only string) Outline {
 		l := lex(s, src)
 		file := &source{src: src, tokens: l.tokens, directives: l.directives, only: only}
 		recogniser(file)
-		return file.symbols
+		return Outline{file.symbols, l.tooDeep || !l.mayGuess() || file.tooDeep || file.exhausted()}
 	}
 }
 
@@ -115,7 +116,9 @@ func (s *source) pastAngles(i int) int {
 
 // nested runs a recogniser one level further in, unless that is too deep.
 func (s *source) nested(read func()) {
-	if s.depth < maxDepth && !s.exhausted() {
+	if s.depth >= maxDepth {
+		s.tooDeep = true
+	} else if !s.exhausted() {
 		s.depth++
 		read()
 		s.depth--
