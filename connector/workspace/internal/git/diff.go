@@ -20,12 +20,14 @@ type fileDiff struct {
 	From    string `json:"from,omitempty"`
 	Mode    string `json:"mode,omitempty"`
 	Binary  bool   `json:"binary,omitempty"`
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
+	Added   int    `json:"added,omitempty"`
+	Removed int    `json:"removed,omitempty"`
 	Patch   string `json:"patch,omitempty"`
 
 	// names are the paths as git has them: two for a rename.
 	names []string
+	// letter is git's for the change.
+	letter byte
 }
 
 type diffArgs struct {
@@ -35,6 +37,10 @@ type diffArgs struct {
 	Against string `json:"against,omitempty" doc:"A revision to compare the files with, or a range such as main...HEAD."`
 	Context int    `json:"context" default:"3" min:"0" max:"100"`
 	Summary bool   `json:"summary,omitempty" doc:"No patches."`
+}
+
+func (in diffArgs) readsWorkTree() bool {
+	return in.Commit == "" && !in.Staged && !strings.Contains(in.Against, "..")
 }
 
 // patchesPerPage is more than an answer usually holds, in bytes. The rest are not made in vain.
@@ -49,18 +55,34 @@ func (t tools) diff(ctx context.Context, in diffArgs, at lotse.Cursor) (page lot
 	if err != nil {
 		return page, err
 	}
+	if in.readsWorkTree() {
+		discard, err := r.useCopyOfIndex(ctx)
+		if err != nil {
+			return page, err
+		}
+		defer discard()
+	}
 	command := slices.Concat([]string{"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--find-renames", "--ignore-submodules=dirty", "--submodule=short"}, sides)
 	output, err := r.run(ctx, slices.Concat(command, []string{"--raw", "--numstat", "-z", "--", r.scope})...)
 	if err != nil {
 		return page, err
 	}
 	all := r.readSummary(records(output))
+	if in.readsWorkTree() {
+		if all, err = r.withUntracked(ctx, all); err != nil {
+			return page, err
+		}
+	}
+	if len(all) == 0 {
+		return page, r.mustExist()
+	}
+	slices.SortStableFunc(all, func(a, b fileDiff) int { return strings.Compare(a.Path, b.Path) })
 	page.Total = new(int64(len(all)))
 	rest := slices.DeleteFunc(all, func(d fileDiff) bool { return d.Path <= at.Token })
 	size := 0
 	for _, d := range rest[:min(len(rest), at.Limit)] {
 		if !in.Summary && !d.Binary && d.Added+d.Removed > 0 {
-			if output, err = r.run(ctx, slices.Concat(command, []string{"--unified=" + strconv.Itoa(in.Context), "--"}, d.names)...); err != nil {
+			if output, err = r.run(ctx, slices.Concat(command, []string{"--unified=" + strconv.Itoa(in.Context)}, d.only())...); err != nil {
 				return page, err
 			}
 			d.Patch = hunksOf(output)
@@ -75,6 +97,31 @@ func (t tools) diff(ctx context.Context, in diffArgs, at lotse.Cursor) (page lot
 		page.Next = page.After(len(page.Items) - 1)
 	}
 	return page, nil
+}
+
+// only returns git's arguments for this file's patch. A name also selects a folder that has taken
+// the file's place, or given way to it, but what lies in there has changed in another way.
+func (d fileDiff) only() []string {
+	options := []string{"--diff-filter=" + string(d.letter)}
+	if d.From == "" {
+		options = append(options, "--no-renames")
+	}
+	return slices.Concat(options, []string{"--"}, d.names)
+}
+
+// withUntracked names the new files, without which a diff would seem to be all that has changed.
+func (r *Repository) withUntracked(ctx context.Context, diffs []fileDiff) ([]fileDiff, error) {
+	status, err := r.Status(ctx)
+	listed := map[string]bool{}
+	for _, d := range diffs {
+		listed[d.Path] = true
+	}
+	for _, path := range status.Untracked {
+		if !listed[path] { // as deleted, if it has only left the index
+			diffs = append(diffs, fileDiff{Path: path, Change: "untracked"})
+		}
+	}
+	return diffs, err
 }
 
 // sides returns git's arguments for what is compared.
@@ -115,7 +162,7 @@ func (r *Repository) readSummary(lines []string) []fileDiff {
 	for len(lines) > 1 && strings.HasPrefix(lines[0], ":") {
 		fields := strings.Fields(lines[0][1:]) // two modes, two hashes, and a letter
 		letter := fields[len(fields)-1][0]
-		d := fileDiff{Change: changeNames[letter], names: lines[1:2]}
+		d := fileDiff{Change: changeNames[letter], names: lines[1:2], letter: letter}
 		if letter == 'R' || letter == 'C' {
 			d.names, d.From = lines[1:3], r.shown(lines[1])
 		}
@@ -138,7 +185,6 @@ func (r *Repository) readSummary(lines []string) []fileDiff {
 			diffs[i].Binary = err != nil
 		}
 	}
-	slices.SortStableFunc(diffs, func(a, b fileDiff) int { return strings.Compare(a.Path, b.Path) })
 	return diffs
 }
 

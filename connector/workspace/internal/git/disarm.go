@@ -26,7 +26,8 @@ var locators = []string{
 // submodules are kept out by the options of each command.
 var overrides = []setting{
 	{"core.fsmonitor", ""}, {"core.hooksPath", os.DevNull}, {"log.showSignature", "false"}, {"safe.bareRepository", "explicit"},
-	{"log.follow", "false"}, // which would follow a file out of the scope
+	{"log.follow", "false"},      // which would follow a file out of the scope
+	{"core.splitIndex", "false"}, // which would write a part of a copied index into .git
 }
 
 type setting struct{ key, value string }

@@ -88,12 +88,12 @@ func TestStatus(t *testing.T) {
 func TestDiff(t *testing.T) {
 	r := newRepository(t, "echo 1 > one; git add one")
 	s := r.serve(".")
-	want(t, s.OK("git_diff", nil), `{"path":"one","change":"added","added":1,"removed":0,"patch":"@@ -0,0 +1 @@\n+1"}`)
+	want(t, s.OK("git_diff", nil), `{"path":"one","change":"added","added":1,"patch":"@@ -0,0 +1 @@\n+1"}`)
 	r.sh(changes + "\ntouch one; git config color.ui always; git config diff.noprefix true")
-	want(t, s.OK("git_diff", nil), `"patch":"@@ -1 +1,3 @@\n a\n+b\n+ü"`, `{"path":"new","change":"renamed","from":"old","added":0,"removed":0}`,
-		`"mode":"100644 to 100755"`, `"path":"blob","change":"modified","binary":true`, `grün\n+weiß`, `!"one"`, `"total":6`)
+	want(t, s.OK("git_diff", nil), `"patch":"@@ -1 +1,3 @@\n a\n+b\n+ü"`, `{"path":"new","change":"renamed","from":"old"}`,
+		`"mode":"100644 to 100755"`, `"path":"blob","change":"modified","binary":true`, `grün\n+weiß`, `!"one"`, `{"path":"fresh/","change":"untracked"}`, `"total":7`)
 	want(t, s.OK("git_diff", args{"staged": true, "context": 0}), `"patch":"@@ -1,0 +2 @@ a\n+b"`, "!gone")
-	want(t, s.OK("git_diff", args{"path": "gone", "summary": true}), `[{"path":"gone","change":"deleted","added":0,"removed":1}]`)
+	want(t, s.OK("git_diff", args{"path": "gone", "summary": true}), `[{"path":"gone","change":"deleted","removed":1}]`)
 	r.sh("commit second")
 	want(t, s.OK("git_diff", nil), `"data":[]`)
 	want(t, s.OK("git_diff", args{"commit": "HEAD"}), "+ü", "!+20")
@@ -103,6 +103,29 @@ func TestDiff(t *testing.T) {
 	for _, revision := range []string{"absent", "--output=made", "HEAD:one", "HEAD..--all"} {
 		s.Fails("UnknownRevision", "git_diff", args{"against": revision})
 		s.Fails("UnknownRevision", "git_log", args{"revision": revision})
+	}
+}
+
+func TestAFileAndAFolderOfOneNameHaveTheirOwnPatches(t *testing.T) {
+	r := newRepository(t, `echo was-a > a; mkdir b; echo in-b > b/f; seq 50 > c; commit first
+		rm -r a b c; mkdir a c; echo in-a > a/f; echo now-b > b; seq 51 > c/moved; echo in-c > c/a; git add -A`)
+	want(t, r.serve(".").OK("git_diff", args{"context": 0}), "!diff --git",
+		`"patch":"@@ -1 +0,0 @@\n-was-a"`, `"patch":"@@ -0,0 +1 @@\n+now-b"`, `"from":"c","added":1,"patch":"@@ -50,0 +51 @@\n+51"`)
+}
+
+func TestAMistypedPathIsNotCalledUnchanged(t *testing.T) {
+	s := newRepository(t, "echo a > gone; commit first; rm gone").serve(".")
+	for _, tool := range []string{"git_status", "git_diff", "git_log"} {
+		s.Fails("FileNotFound", tool, args{"path": "gnoe"})
+		s.OK(tool, args{"path": "gone"})
+	}
+}
+
+func TestGitsFolderIsNotWritten(t *testing.T) {
+	for _, split := range []string{"true", "false"} {
+		r := newRepository(t, "git config core.splitIndex "+split+"; echo a > same; commit first; touch -d 2001-01-01 same; cksum .git/*index* > ~/before")
+		want(t, r.serve(".").OK("git_diff", nil), `"data":[]`)
+		r.sh("cksum .git/*index* | diff ~/before -")
 	}
 }
 
@@ -152,7 +175,7 @@ func TestARootWithinARepositorySeesOnlyItself(t *testing.T) {
 	want(t, s.OK("git_diff", args{"commit": "HEAD"}), `"data":[]`)
 	want(t, s.OK("git_log", nil), "both", "!SECRET")
 	s.Fails("OutsideRoots", "git_diff", args{"path": "../SECRET"})
-	want(t, s.OK("git_diff", args{"path": ":/SECRET"}), `"data":[]`)
+	s.Fails("FileNotFound", "git_diff", args{"path": ":/SECRET"})
 
 	r.sh("mkdir inner; cd inner; git init -q; git config core.worktree ../..")
 	want(t, r.serve("inner").OK("git_status", nil), `"clean":true`)

@@ -54,6 +54,9 @@ func (t tools) log(ctx context.Context, in logArgs, at lotse.Cursor) (page lotse
 		options = append(options, "--since="+in.Since+" 00:00:00") // without a time, git takes the present one
 	}
 	page.Items, err = r.commits(ctx, at.Limit+1, options...)
+	if err == nil && len(page.Items) == 0 {
+		return page, r.mustExist()
+	}
 	page.After = func(i int) string { return fmt.Sprint(skip+i+1, " ", revisions) }
 	if len(page.Items) > at.Limit {
 		page.Items, page.Next = page.Items[:at.Limit], page.After(at.Limit-1)

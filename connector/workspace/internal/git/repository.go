@@ -81,6 +81,15 @@ func (t tools) open(ctx context.Context, path string) (*Repository, error) {
 	return Open(ctx, roots, at)
 }
 
+// mustExist is for an empty answer, in which a mistyped path would pass for an unchanged one.
+func (r *Repository) mustExist() error {
+	if exists(r.at.Abs()) {
+		return nil
+	}
+	return fault.New(files.CodeNotFound, "%s does not exist, and git found nothing about it.", fault.Quote(r.at.String())).
+		WithRecovery("Check the path against its folder's content.")
+}
+
 // attempt leaves it to the caller what an exit code means.
 func (r *Repository) attempt(ctx context.Context, args ...string) (command.Result, error) {
 	return command.Run(ctx, command.Spec{Path: r.git, Args: slices.Concat([]string{"--no-pager"}, args), Dir: r.top, Env: r.env, Withhold: locators, Keep: maxOutput})
@@ -98,6 +107,11 @@ func (r *Repository) run(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, fault.New(files.CodeTooLarge, "git's answer is larger than %d MiB.", maxOutput>>20).WithRecovery("Pass a narrower path.")
 	}
 	return append(result.Stdout.Head, result.Stdout.Tail...), nil
+}
+
+func (r *Repository) gitDir(ctx context.Context) (string, error) {
+	dir, err := r.run(ctx, "rev-parse", "--absolute-git-dir")
+	return strings.TrimSuffix(string(dir), "\n"), err
 }
 
 // records splits an answer to -z.

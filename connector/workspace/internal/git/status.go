@@ -44,7 +44,11 @@ func (t tools) status(ctx context.Context, in statusArgs) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	return r.Status(ctx)
+	status, err := r.Status(ctx)
+	if err == nil && status.Clean {
+		err = r.mustExist()
+	}
+	return status, err
 }
 
 // Status does not look into submodules, which have settings of their own.
@@ -117,9 +121,9 @@ var markers = [][2]string{
 }
 
 func (r *Repository) operation(ctx context.Context) (string, error) {
-	dir, err := r.run(ctx, "rev-parse", "--absolute-git-dir")
+	dir, err := r.gitDir(ctx)
 	for _, marker := range markers {
-		if err == nil && exists(filepath.Join(strings.TrimSuffix(string(dir), "\n"), marker[0])) {
+		if err == nil && exists(filepath.Join(dir, marker[0])) {
 			return marker[1], nil
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 type tools struct{ roots files.RootsOf }
 
-var diffs = present.Of[fileDiff]("*").Limit(200).Rules("Untracked files are no part of a diff.")
+var diffs = present.Of[fileDiff]("*").Limit(200)
 
 // Declare adds git_status, git_diff and git_log.
 func Declare(g lotse.Group, roots files.RootsOf) {
