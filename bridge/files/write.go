@@ -180,6 +180,15 @@ func (w *write) overwrite(original, with Path, mode fs.FileMode) error {
 	return file.Sync()
 }
 
+// CheckWritable returns the error with which a write would refuse the file that is at p. It is for a dry run.
+func (p Path) CheckWritable() error {
+	info, err := p.look()
+	if info == nil {
+		return err
+	}
+	return p.checkWritable(info)
+}
+
 // checkWritable respects the file's own permissions, which a rename would not ask for.
 func (p Path) checkWritable(info fs.FileInfo) error {
 	if !info.Mode().IsRegular() {

@@ -1,9 +1,11 @@
 package edit
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"slices"
 
 	"github.com/lotse-mcp/lotse/bridge/files"
@@ -25,6 +27,9 @@ type batch struct {
 
 // add returns the draft of a path. It is empty until [batch.rewrite] fills it.
 func (b *batch) add(name string) (*draft, error) {
+	if name != "" && os.IsPathSeparator(name[len(name)-1]) {
+		return nil, fault.New(files.CodeNotAFile, "%s ends in a slash, so it names a folder.", fault.Quote(name)).WithRecovery("Add the file's name.")
+	}
 	path, err := b.roots.Resolve(name)
 	if err != nil {
 		return nil, err
@@ -48,14 +53,26 @@ func (b *batch) rewrite(ctx context.Context, dry bool, change func() error) erro
 		for i, d := range b.drafts {
 			d.Content, d.document = contents[i], nil
 		}
-		if err := change(); err != nil || dry {
+		if err := change(); err != nil {
 			return err
 		}
 		for i, d := range b.drafts {
-			contents[i] = d.Content
+			if !dry {
+				contents[i] = d.Content
+			} else if err := d.mayReplace(contents[i]); err != nil {
+				return err
+			}
 		}
 		return nil
 	})
+}
+
+// mayReplace has the refusal that only storing would meet.
+func (d *draft) mayReplace(old files.Content) error {
+	if !old.Exists || d.Exists && d.Mode == old.Mode && bytes.Equal(d.Data, old.Data) {
+		return nil
+	}
+	return d.Path.CheckWritable()
 }
 
 func (d *draft) name() string { return fault.Quote(d.Path.String()) }

@@ -67,6 +67,12 @@ func TestPatchesThatAreRefused(t *testing.T) {
 		"a missing anchor":    {"*** Update File: f\n@@ nowhere\n-mid\n", "TextNotFound", "nowhere"},
 		"overlapping hunks":   {header + "@@\n-mid\n+a\n@@\n-mid\n+b\n", "InvalidPatch", "line 4"},
 		"a change left over":  {header + "@@ -1 +1 @@\n-top\n+TOP\nx\n-y\n", "InvalidPatch", "outside any hunk"},
+		"a new file unmarked": {"*** Add File: g\nimport os\n", "InvalidPatch", "import os"},
+		"no hunk, but text":   {"--- /dev/null\n+++ b/g\nimport os\n", "InvalidPatch", "import os"},
+		"a last mark missing": {"--- /dev/null\n+++ b/g\n@@ -0,0 +1 @@\n+a\nlast\n", "InvalidPatch", "last"},
+		"a fence unmarked":    {"--- /dev/null\n+++ b/g\n@@\n+a\n```\n```\n", "InvalidPatch", "```"},
+		"context, though new": {"*** Add File: g\n+a\n b\n", "InvalidPatch", "Put +"},
+		"a hunk unmarked":     {header + "@@\n-top\n+TOP\n@@\n end\nadded\n", "InvalidPatch", "added"},
 		"no hunk":             {header, "InvalidPatch", "no hunk"},
 		"no effect":           {header + "@@\n-top\n+top\r\n", "NoChange", "line ends"},
 		"creating over":       {"--- /dev/null\n+++ b/f\n@@\n+a\n", "AlreadyExists", "f"},
@@ -109,6 +115,18 @@ func TestAPatchCreatesDeletesAndRenames(t *testing.T) {
 			t.Error(got.Text)
 		}
 		f.holds(tree{"d/new": "a\n\nb\n", "moved": "m\r\n"})
+	}
+}
+
+func TestTextAroundANewFileIsPassedOver(t *testing.T) {
+	const patch = "--- /dev/null\n+++ b/g\n@@ -0,0 +1 @@\n+a\n"
+	for _, whole := range []string{
+		"Here:\n```diff\n" + patch + "```\nThat makes g.\n", patch + "-- \n2.39.5\n", patch + "\ncommit 0123abc\nAuthor: A\n",
+		"```\n*** Begin Patch\n*** Add File: g\n+a\n*** End Patch\n```\nThat makes g.",
+	} {
+		f := newFolder(t, nil)
+		f.OK("apply_patch", args{"patch": whole})
+		f.holds(tree{"g": "a\n"})
 	}
 }
 

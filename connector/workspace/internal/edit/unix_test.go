@@ -97,3 +97,11 @@ new file mode 100755
 		}
 	}
 }
+
+func TestADryRunKnowsThatAFileIsReadOnly(t *testing.T) {
+	f := newFolder(t, tree{"f": "a\n"})
+	must(t, os.Chmod(f.path("f"), 0o444))
+	f.refuses("ReadOnly", "edit", args{"path": "f", "find": "a", "replace": "b", "dry_run": true})
+	f.refuses("ReadOnly", "apply_patch", args{"patch": "*** Delete File: f", "dry_run": true})
+	f.OK("apply_patch", args{"patch": "diff --git a/f b/g\ncopy from f\ncopy to g\n", "dry_run": true})
+}

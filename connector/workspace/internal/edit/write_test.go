@@ -57,3 +57,9 @@ func TestAppendFindsTheEncodingDeepInALargeFile(t *testing.T) {
 	f.OK("write", args{"path": "ascii", "content": "ü\n", "append": true})
 	f.holds(tree{"latin": plain + "\xE4\r\n\xFC\r\n", "ascii": plain + "ü\r\n"})
 }
+
+func TestAFoldersNameMakesNoFile(t *testing.T) {
+	f := newFolder(t, nil)
+	f.refuses("NotAFile", "write", args{"path": "docs/", "content": "a"}, "slash")
+	f.holds(nil)
+}

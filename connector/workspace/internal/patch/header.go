@@ -122,7 +122,7 @@ func (p *parser) envelope() error {
 	p.inEnvelope = key != "End Patch"
 	// Here the first hunk needs no "@@".
 	if p.at++; p.file != nil && p.peek(0) != "" && strings.ContainsAny(p.peek(0)[:1], " +-") {
-		p.body(Hunk{}, uncounted)
+		return p.body(Hunk{}, uncounted)
 	}
 	return nil
 }

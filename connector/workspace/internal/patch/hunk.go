@@ -43,20 +43,19 @@ func (p *parser) hunk() error {
 			h.start--
 		}
 		p.at++
-		p.body(h, left)
-		return nil
+		return p.body(h, left)
 	}
 	for ; strings.HasPrefix(p.peek(0), "@@"); p.at++ {
 		if anchor := strings.Trim(p.peek(0), "@ \t"); p.inEnvelope && anchor != "" && anchor != "..." {
 			h.anchors = append(h.anchors, strings.TrimSpace(strings.TrimSuffix(p.peek(0)[len("@@"):], "@@")))
 		}
 	}
-	p.body(h, uncounted)
-	return nil
+	return p.body(h, uncounted)
 }
 
 // body reads the lines of a hunk.
-func (p *parser) body(h Hunk, left counts) {
+func (p *parser) body(h Hunk, left counts) error {
+	unmarkedAt := 0
 	// Empty lines are context that lost its space, unless they only set the hunk off from what follows.
 	empty, emptyKind := 0, byte(' ')
 	if p.file.Action == Create {
@@ -79,6 +78,10 @@ func (p *parser) body(h Hunk, left counts) {
 		default:
 			if !strings.ContainsAny(current[:1], " +-") {
 				current = " " + current // as context it must match the file, so this cannot go wrong unseen
+				unmarkedAt = cmp.Or(unmarkedAt, p.at)
+			}
+			if current[0] == ' ' && p.file.Action == Create {
+				return p.invalid("is in a new file, but does not start with +").WithRecovery("Put + before each of its lines.")
 			}
 			addEmpty()
 			h.lines = append(h.lines, line{current[0], current[1:]})
@@ -95,7 +98,11 @@ func (p *parser) body(h Hunk, left counts) {
 	}
 	if slices.ContainsFunc(h.lines, func(l line) bool { return l.kind != ' ' }) {
 		p.file.Hunks = append(p.file.Hunks, h)
+	} else if unmarkedAt > 0 { // a hunk without a change is never compared with the file
+		p.at = unmarkedAt
+		return p.unmarked()
 	}
+	return nil
 }
 
 // endsHunk tells whether the current line belongs to what follows a hunk.

@@ -4,6 +4,7 @@
 package patch
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/lotse-mcp/lotse/fault"
@@ -110,6 +111,8 @@ type parser struct {
 	inGitHeader bool
 	// inEnvelope holds in the format of "*** Begin Patch".
 	inEnvelope bool
+	// inFence holds within a block of Markdown, and inProse from a line that ends a diff to the next file.
+	inFence, inProse bool
 }
 
 // peek returns the line so far ahead, or "" past the end.
@@ -125,7 +128,7 @@ func (p *parser) invalid(problem string) *fault.Error {
 }
 
 func (p *parser) begin(f File) {
-	p.file, p.inGitHeader = &f, false
+	p.file, p.inGitHeader, p.inProse = &f, false, false
 	p.files = append(p.files, p.file)
 }
 
@@ -153,9 +156,32 @@ func (p *parser) step() (err error) {
 		return p.invalid("is a change outside any hunk")
 	case p.inGitHeader:
 		err = p.gitHeader()
+	default:
+		err = p.prose()
 	}
 	p.at++
 	return err
+}
+
+// prose passes over the text around a diff, but not where it may be a file's content that lacks its marks.
+func (p *parser) prose() error {
+	current := p.peek(0)
+	if strings.HasPrefix(current, "```") {
+		p.inProse, p.inFence = p.inProse || p.inFence, !p.inFence
+	} else if nextDiff.MatchString(current) {
+		p.inProse = true
+	}
+	if p.file == nil || p.inProse || strings.TrimSpace(current) == "" || !p.inEnvelope && p.file.Action != Create {
+		return nil
+	}
+	return p.unmarked()
+}
+
+// nextDiff finds the lines with which diff, svn and git log go on to another file or commit.
+var nextDiff = regexp.MustCompile(`^(diff -|Index: |(commit|From) [0-9a-f]{7,})`)
+
+func (p *parser) unmarked() error {
+	return p.invalid("starts with none of space, - and +").WithRecovery("Put + before each new line, and leave out what is no part of the patch.")
 }
 
 // mailSignature ends a mail of git format-patch.
