@@ -86,7 +86,7 @@ var rules = map[string]rule{
 	"field/default":   always(safe),
 
 	"presenter/model":      always(cosmetic),
-	"presenter/limit":      amount{lowered: risky, raised: widening}.judge,
+	"presenter/limit":      amount{lowered: breaking, raised: widening}.judge, // a call that asks for more is refused
 	"presenter/hidden":     edits{added: safe}.judge,
 	"presenter/suggests":   always(safe),
 	"presenter/next_funcs": always(safe),

@@ -128,6 +128,9 @@ func newRedactor(secrets []string) *strings.Replacer {
 func (n *node) redact(secrets *strings.Replacer) {
 	n.name, n.value = secrets.Replace(n.name), secrets.Replace(n.value)
 	for _, c := range n.children {
+		if n.kind != "" { // below a section, a kind may be a key that the server wrote
+			c.kind = secrets.Replace(c.kind)
+		}
 		c.redact(secrets)
 	}
 }
