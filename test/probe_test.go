@@ -23,7 +23,7 @@ import (
 func runProbe(t *testing.T, env []string, args ...string) *probe.Report {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), testenv.Lotse(t), append([]string{"probe", "--json"}, args...)...)
-	cmd.Env = append(env, "HOME="+t.TempDir())
+	cmd.Env = append([]string{"HOME=" + t.TempDir()}, env...)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	printed, err := cmd.Output()
@@ -148,7 +148,7 @@ func TestProbingTheWorkspace(t *testing.T) {
 	dir := folderToProbe(t)
 	app, err := workspace.New(workspace.Options{Dirs: []string{dir}, Exec: true})
 	must(t, err)
-	opts := probe.Options{Skip: []string{"git_*", "exec_read"}}
+	opts := probe.Options{Skip: []string{"git_*"}}
 	want := map[probe.Rule]string{"reached": "find_symbol list list_symbols project_info read search"}
 	wantProbed(t, lotsetest.Probe(t, app, opts), want)
 

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -38,6 +39,10 @@ func (w *walker) explainUnreached(t *tool) {
 		finding.Message = fmt.Sprintf("No answer gave a value for %q.", lacking.name)
 	default:
 		sources := w.sourcesOf(lacking.kind, t)
+		if sources != nil && !slices.ContainsFunc(sources, w.mayRead) {
+			t.skipped = "needs an ID that only a write gives"
+			return
+		}
 		finding.Message = fmt.Sprintf("It needs an ID of the kind %s, and none came from %s.", lacking.kind, strings.Join(sources, " or "))
 		if sources == nil {
 			finding.Rule, finding.Severity = DeadEnd, Error
@@ -45,6 +50,12 @@ func (w *walker) explainUnreached(t *tool) {
 		}
 	}
 	w.add(finding)
+}
+
+// mayRead is false for a write that the walk leaves alone.
+func (w *walker) mayRead(name string) bool {
+	t := w.tool(name)
+	return !t.writes || t.skipped == ""
 }
 
 func (w *walker) sourcesOf(kind string, except *tool) (names []string) {

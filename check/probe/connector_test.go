@@ -87,14 +87,14 @@ func (s *shop) mine(ctx context.Context) []order {
 	return slices.DeleteFunc(slices.Clone(s.orders), func(o order) bool { return o.tenant != lotse.CallerOf(ctx).Tenant })
 }
 
-// missing replaces the answer to a wrong ID.
-func (s *shop) missing(instead order, err error) {
+// missing answers a wrong ID with a blank order and this error.
+func (s *shop) missing(err error) {
 	sound := s.get
 	s.get = func(ctx context.Context, id string) (order, error) {
 		if found, failure := sound(ctx, id); failure == nil {
 			return found, nil
 		}
-		return instead, err
+		return order{}, err
 	}
 }
 
@@ -221,11 +221,11 @@ var connectorCases = map[string]struct {
 		}
 	}, []string{"error missing-items list_orders"}},
 	"a long value that is cut":      {change: func(s *shop) { s.orders[0].Notes = strings.Repeat("word ", 20_000) }},
-	"a blank record for a wrong ID": {func(s *shop) { s.missing(order{}, nil) }, []string{"error wrong-id-accepted get_order"}},
-	"a crash for a wrong ID":        {func(s *shop) { s.missing(order{}, errors.New("no rows")) }, []string{"error crash get_order"}},
-	"no recovery": {func(s *shop) { s.missing(order{}, fault.New("Gone", "Not among the gold orders.")) },
+	"a blank record for a wrong ID": {func(s *shop) { s.missing(nil) }, []string{"error wrong-id-accepted get_order"}},
+	"a crash for a wrong ID":        {func(s *shop) { s.missing(errors.New("no rows")) }, []string{"error crash get_order"}},
+	"no recovery": {func(s *shop) { s.missing(fault.New("Gone", "Not among the gold orders.")) },
 		[]string{"warning no-recovery get_order"}},
-	"a hidden value in an error": {func(s *shop) { s.missing(order{}, fault.New("Gone", "Upstream refused %s.", s.orders[2].Token)) },
+	"a hidden value in an error": {func(s *shop) { s.missing(fault.New("Gone", "Upstream refused %s.", s.orders[2].Token)) },
 		[]string{"error leak get_order", "warning no-recovery get_order"}},
 	"a hidden value in a shown field": {func(s *shop) { s.orders[0].Notes = s.orders[0].Token }, []string{"error leak get_order"}},
 	"a hidden value behind a cut": {func(s *shop) { s.orders[0].Notes = strings.Repeat("word ", 5000) + s.orders[0].Token },

@@ -147,7 +147,7 @@ func (w *walker) judgeWrongID(x, right *exchange, p *param, wrong string) {
 		w.find(WrongID, Error, x, "A wrong %q gives a blank answer as a success.", p.name)
 	case p.isID() && encode(x.data) == encode(right.data) && !isBlank(x.data):
 		w.find(WrongID, Error, x, "A wrong %q gives the same answer as a right one.", p.name)
-	default:
+	case p.isID() || p.isPath() || p.isScope(): // any name may be fine, as for a greeting
 		w.find(WrongID, Warning, x, "A value for %q that no answer gave passes as success.", p.name)
 	}
 }

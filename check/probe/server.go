@@ -67,13 +67,13 @@ func callThrough(c *client.Client) peer {
 		if err != nil {
 			return reply{}, err
 		}
-		said := result.Text()
+		said := []string{result.Text()}
 		for _, block := range result.Content {
 			if block.Resource != nil && block.Resource.Text != "" {
-				said += "\n" + block.Resource.Text
+				said = append(said, block.Resource.Text)
 			}
 		}
-		return reply{text: said, structured: result.Structured, failed: result.IsError}, nil
+		return reply{text: strings.Join(said, "\n"), structured: result.Structured, failed: result.IsError}, nil
 	}
 }
 

@@ -163,6 +163,8 @@ func TestForeignFindings(t *testing.T) {
 		"lax":                {[]foreign{{name: "ping", lax: true, answer: always("pong")}}, []string{"warning wrong-argument-accepted ping"}},
 		"lax against schema": {[]foreign{{name: "ping", lax: true, strict: true, answer: always("pong")}}, []string{"error wrong-argument-accepted ping"}},
 		"any enum value":     {[]foreign{{name: "top", params: "sort!", schema: sorts, answer: always("ok")}}, []string{"error wrong-argument-accepted top"}},
+		"any name will do": {[]foreign{{name: "list_users", answer: always([]object{{"name": "Ada"}})},
+			{name: "greet", params: "name!", answer: func(args object) any { return fmt.Sprint("Hello ", args["name"]) }}}, nil},
 		"ID ignored": {[]foreign{listUsers(2), {name: "get_user", params: "id!", answer: always(object{"name": "Ada"})}},
 			[]string{"error wrong-id-accepted get_user"}},
 		"ID unknown": {[]foreign{listUsers(2), {name: "get_user", params: "id!", answer: always(steering)}},
