@@ -89,17 +89,3 @@ func (r *Roots) All() []Path {
 	}
 	return paths
 }
-
-// Starts returns where a search begins: at a path or, without one, at each root that is not within another.
-func (r *Roots) Starts(name string) ([]Path, error) {
-	if name != "" {
-		p, err := r.Resolve(name)
-		return []Path{p}, err
-	}
-	return slices.DeleteFunc(r.All(), func(p Path) bool {
-		return slices.ContainsFunc(r.roots, func(other *os.Root) bool {
-			rel, err := filepath.Rel(other.Name(), p.Abs())
-			return err == nil && rel != "." && filepath.IsLocal(rel)
-		})
-	}), nil
-}

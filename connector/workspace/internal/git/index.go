@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -17,13 +16,17 @@ func (r *Repository) useCopyOfIndex(ctx context.Context) (discard func(), err er
 	if err != nil {
 		return nil, err
 	}
+	original := filepath.Join(gitDir, "index")
+	if info, _ := os.Stat(original); info == nil || !info.Mode().IsRegular() {
+		return func() {}, nil // there is nothing to refresh, or git will say what is wrong
+	}
 	dir, err := os.MkdirTemp("", "lotse-index-")
 	if err != nil {
 		return func() {}, nil //nolint:nilerr // without a temporary folder, the real index gives the same answer
 	}
 	discard = func() { _ = os.RemoveAll(dir) }
 	index := filepath.Join(dir, "index")
-	if err := copyWithTime(filepath.Join(gitDir, "index"), index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := copyWithTime(original, index); err != nil {
 		discard()
 		return nil, err
 	}

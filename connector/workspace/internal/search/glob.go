@@ -32,6 +32,8 @@ func globFilter(list string, start files.Path) (func(name string) bool, error) {
 			unwanted = append(unwanted, strings.TrimSuffix(glob, "/"))
 		case strings.HasSuffix(glob, "/"):
 			wanted = append(wanted, glob+"**")
+		case !strings.ContainsAny(glob, "*?[{"): // a plain name may be a folder's
+			wanted = append(wanted, glob, glob+"/**")
 		default:
 			wanted = append(wanted, glob)
 		}

@@ -20,16 +20,19 @@ const (
 
 // position is where a page starts.
 type position struct {
+	part     int
 	name     string // of a [walk.File]
 	line     int
 	binaries int // skipped before it
 }
 
-func (p position) token() string { return fmt.Sprintf("%d %d/%s", p.line, p.binaries, p.name) }
+func (p position) token() string {
+	return fmt.Sprintf("%d %d %d/%s", p.part, p.line, p.binaries, p.name)
+}
 
 func parsePosition(token string) (p position) {
 	numbers, name, _ := strings.Cut(token, "/")
-	_, _ = fmt.Sscan(numbers, &p.line, &p.binaries) // "" is the start, and the pipeline seals any other
+	_, _ = fmt.Sscan(numbers, &p.part, &p.line, &p.binaries) // "" is the start, and the pipeline seals any other
 	p.name = name
 	return p
 }
@@ -45,20 +48,42 @@ type pager struct {
 	bytes     int
 	lastBytes int // of the last entry
 	binaries  int
+	part      int // that is being walked
 }
 
 func (q *query) page(ctx context.Context) (lotse.Page[entry], error) {
 	p := &pager{room: q.limit, binaries: q.from.binaries}
-	newWork := func() walk.Work[finding] { return newScanner(q, blockSize).search }
-	for found, err := range walk.Map(ctx, q.start, q.walk, newWork) {
-		if err != nil {
+	for i := q.from.part; i < len(q.parts); i++ {
+		p.part = i
+		if goesOn, err := q.within(i).fill(ctx, p); err != nil {
 			return lotse.Page[entry]{}, err
-		}
-		if !p.add(found) {
+		} else if !goesOn {
 			break
 		}
 	}
 	return p.page(), nil
+}
+
+// within returns the query for one part. Only the page's first part is begun already.
+func (q *query) within(part int) *query {
+	if part == q.from.part {
+		return q
+	}
+	later := *q
+	later.from = position{part: part}
+	return &later
+}
+
+func (q *query) fill(ctx context.Context, p *pager) (goesOn bool, err error) {
+	part := q.parts[q.from.part]
+	part.options.From = q.from.name
+	newWork := func() walk.Work[finding] { return newScanner(q, blockSize).search }
+	for found, err := range walk.Map(ctx, part.start, part.options, newWork) {
+		if err != nil || !p.add(found) {
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 func (p *pager) page() lotse.Page[entry] {
@@ -68,7 +93,7 @@ func (p *pager) page() lotse.Page[entry] {
 	} else if p.binaries > 0 {
 		// Naming each would drown the hits, so the list ends with their number.
 		page.Items = append(page.Items, entry{Skipped: "binary files", Count: p.binaries})
-		p.starts = append(p.starts, position{name: afterAllFiles, binaries: p.binaries})
+		p.starts = append(p.starts, position{p.part, afterAllFiles, 0, p.binaries})
 	}
 	return page
 }
@@ -80,7 +105,7 @@ func (p *pager) add(found finding) bool {
 		p.binaries++
 		return true
 	case found.postponed:
-		p.starts = append(p.starts, position{found.file.Name, 0, p.binaries})
+		p.starts = append(p.starts, position{p.part, found.file.Name, 0, p.binaries})
 		return false
 	case found.err != nil:
 		return p.open(found, 0, entry{Skipped: reason(found.err)})
@@ -102,7 +127,7 @@ func (p *pager) add(found finding) bool {
 
 // open starts an entry or, if the page is full, the next page.
 func (p *pager) open(found finding, line int, e entry) bool {
-	p.starts = append(p.starts, position{found.file.Name, line, p.binaries})
+	p.starts = append(p.starts, position{p.part, found.file.Name, line, p.binaries})
 	if p.full() {
 		return false
 	}

@@ -24,7 +24,7 @@ const (
 
 type params struct {
 	Pattern        string `json:"pattern,omitempty" doc:"RE2 regex, within one line. Omit to find files by glob alone."`
-	Path           string `json:"path,omitempty" doc:"File or folder; default: the first root."`
+	Path           string `json:"path,omitempty" doc:"File or folder; default: all roots."`
 	Glob           string `json:"glob,omitempty" doc:"One or more, such as: *.{ts,tsx}, src/**/*.go, !vendor"`
 	Context        int    `json:"context,omitempty" min:"0" max:"50" doc:"Lines before and after."`
 	Literal        bool   `json:"literal,omitempty" doc:"The pattern is plain text."`
@@ -77,12 +77,17 @@ type query struct {
 	pattern *pattern
 	mode    string
 	context int
-	start   files.Path
-	walk    walk.Options
+	parts   []part
 	from    position
 	limit   int
 	// After pauseAt, if set, the page ends with what it has, so that a vast tree takes more pages instead of timing out.
 	pauseAt time.Time
+}
+
+// part is the walk of the path, or of one root.
+type part struct {
+	start   files.Path
+	options walk.Options
 }
 
 func newQuery(roots *files.Roots, in params, at lotse.Cursor) (*query, error) {
@@ -97,10 +102,16 @@ func newQuery(roots *files.Roots, in params, at lotse.Cursor) (*query, error) {
 	if q.pattern, err = compile(in.Pattern, in.Literal, in.IgnoreCase); err != nil {
 		return nil, err
 	}
-	if q.start, err = roots.Resolve(in.Path); err != nil {
+	starts, err := walk.Starts(roots, in.Path)
+	if err != nil {
 		return nil, err
 	}
-	q.walk = walk.Options{From: q.from.name, Ignored: in.IncludeIgnored}
-	q.walk.Keep, err = globFilter(in.Glob, q.start)
-	return q, err
+	for _, start := range starts {
+		keep, err := globFilter(in.Glob, start.Path)
+		if err != nil {
+			return nil, err
+		}
+		q.parts = append(q.parts, part{start.Path, walk.Options{Keep: start.Own(keep), Ignored: in.IncludeIgnored}})
+	}
+	return q, nil
 }

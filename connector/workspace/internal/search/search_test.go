@@ -188,3 +188,24 @@ func TestOtherRootsAreNamedInFull(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestWithoutAPathEachRootIsSearchedOnce(t *testing.T) {
+	first := tree(t, map[string]string{".git/HEAD": "", ".gitignore": "hidden", "a": "x\nx", "bin": "\x00", "hidden/a": "x", "inner/a": "x"})
+	roots := []string{first, tree(t, map[string]string{"a": "x\nx", "bin": "\x00"}), filepath.Join(first, "hidden"), filepath.Join(first, "inner")}
+	second := open(t, roots...).All()[1].String()
+	want := []string{"a:1", "a:2", second + "/a:1", second + "/a:2", "hidden/a:1", "inner/a:1", "|binary files|2"}
+	for _, limit := range []int{1, 3, 100} {
+		if got := flat(all(t, serve(t, roots...), args{"pattern": "x", "limit": limit})); !slices.Equal(got, want) {
+			t.Errorf("%d to a page: got %v", limit, got)
+		}
+	}
+}
+
+func TestAGlobMayNameAFolder(t *testing.T) {
+	server := serve(t, tree(t, map[string]string{"a": "x", "src/in/a": "x"}))
+	for _, glob := range []string{"src", "src/in"} {
+		if got := flat(all(t, server, args{"pattern": "x", "glob": glob})); !slices.Equal(got, []string{"src/in/a:1"}) {
+			t.Errorf("%s: got %v", glob, got)
+		}
+	}
+}

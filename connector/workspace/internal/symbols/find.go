@@ -30,7 +30,7 @@ func (t tools) find(ctx context.Context, in findInput, at lotse.Cursor) (lotse.P
 	}
 	var found []row
 	for _, start := range starts {
-		for rows, err := range walk.Map(ctx, start, walk.Options{Keep: isSource}, q.newWork) {
+		for rows, err := range walk.Map(ctx, start.Path, walk.Options{Keep: start.Own(isSource)}, q.newWork) {
 			if err != nil {
 				return lotse.Page[row]{}, err
 			}

@@ -4,20 +4,19 @@ import (
 	"context"
 
 	"github.com/lotse-mcp/lotse/bridge/files"
+	"github.com/lotse-mcp/lotse/connector/workspace/internal/walk"
 	"github.com/lotse-mcp/lotse/fault"
 )
 
-// starts returns the path, or without one each root that is not within another.
-func (t tools) starts(ctx context.Context, name string) ([]files.Path, error) {
+func (t tools) starts(ctx context.Context, name string) ([]walk.Start, error) {
 	roots, err := t.roots(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if name == "" {
-		return roots.Starts(name)
+	if _, _, err := resolve(roots, name); err != nil {
+		return nil, err
 	}
-	start, _, err := resolve(roots, name)
-	return []files.Path{start}, err
+	return walk.Starts(roots, name)
 }
 
 // resolve finds a folder, or a file in a language that is read.
