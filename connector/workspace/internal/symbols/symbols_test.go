@@ -201,6 +201,7 @@ func TestFilesThatAreReadInPartAreDeclared(t *testing.T) {
 	for name, src := range map[string]string{
 		"deep.rs":     nest("mod m {", "fn hidden() {}", "}"),
 		"deep.go":     "package p\ntype T " + nest("struct { f ", "struct { hidden int }", "}"),
+		"deeper.go":   "package p\nvar hidden = " + strings.Repeat("!", 100_001) + "true",
 		"template.js": nest("`${", "function hidden() {}", "}`"),
 		"costly.java": "class A { " + strings.Repeat("a < ", 20_000) + "; class B { int hidden; } }",
 	} {

@@ -1,9 +1,12 @@
 package outline
 
 import (
+	"errors"
 	"go/ast"
 	"go/parser"
+	"go/scanner"
 	gotoken "go/token"
+	"slices"
 	"strings"
 )
 
@@ -36,7 +39,8 @@ type goReader struct {
 
 func (r *goReader) read() {
 	files := gotoken.NewFileSet()
-	parsed, _ := parser.ParseFile(files, "", r.src, parser.SkipObjectResolution|parser.AllErrors) // the tree holds what was understood
+	parsed, err := parser.ParseFile(files, "", r.src, parser.SkipObjectResolution|parser.AllErrors) // the tree holds what was understood
+	r.Partial = r.Partial || gaveUp(err)
 	r.file = files.File(parsed.FileStart)
 	for _, decl := range parsed.Decls {
 		switch decl := decl.(type) {
@@ -48,6 +52,12 @@ func (r *goReader) read() {
 			}
 		}
 	}
+}
+
+// gaveUp tells the one error after which the parser keeps nothing.
+func gaveUp(err error) bool {
+	list, _ := errors.AsType[scanner.ErrorList](err)
+	return slices.ContainsFunc(list, func(e *scanner.Error) bool { return strings.Contains(e.Msg, "max nesting depth") })
 }
 
 func (r *goReader) function(decl *ast.FuncDecl) {
