@@ -1,4 +1,4 @@
-// Package cli gives a connector its command line: serve, tools, call and version.
+// Package cli gives a connector its command line: serve, tools, call, lock, lint, probe and version.
 //
 // A connector written in Go hands its app to [Main]. Its binary can then be
 // started by a host ("billing serve") and tried from a shell ("billing call

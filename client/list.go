@@ -42,6 +42,15 @@ type Prompt struct {
 	Name        string           `json:"name"`
 	Description string           `json:"description"`
 	Arguments   []PromptArgument `json:"arguments"`
+	// Raw is the whole definition.
+	Raw json.RawMessage `json:"-"`
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (p *Prompt) UnmarshalJSON(data []byte) error {
+	type plain Prompt
+	*p = Prompt{Raw: append(json.RawMessage(nil), data...)}
+	return json.Unmarshal(data, (*plain)(p))
 }
 
 // PromptArgument is one argument of a [Prompt].
@@ -58,6 +67,15 @@ type Resource struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
 	MediaType   string `json:"mimeType"`
+	// Raw is the whole definition.
+	Raw json.RawMessage `json:"-"`
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (r *Resource) UnmarshalJSON(data []byte) error {
+	type plain Resource
+	*r = Resource{Raw: append(json.RawMessage(nil), data...)}
+	return json.Unmarshal(data, (*plain)(r))
 }
 
 // Tools returns all the server's tools.

@@ -15,8 +15,8 @@ import (
 	"github.com/lotse-mcp/lotse/client"
 )
 
-// Pin records what a server lists: its tools' whole definitions, its prompts,
-// resources and instructions. It calls no tool. Where the server repeats one of
+// Pin records what a server lists: the whole definitions of its tools, prompts
+// and resources, and its instructions. It calls no tool. Where the server repeats one of
 // the secrets, the record holds [redacted].
 func Pin(ctx context.Context, c *client.Client, secrets ...string) (*Lock, error) {
 	root := &node{}
@@ -55,14 +55,22 @@ func lacksMethod(err error) bool {
 }
 
 func pinTool(root *node, t client.Tool) {
-	var definition map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(t.Raw))
+	pinMembers(root.add(kindTool, t.Name, ""), without(membersOf(t.Raw), "name"))
+}
+
+func membersOf(definition json.RawMessage) (members map[string]any) {
+	decoder := json.NewDecoder(bytes.NewReader(definition))
 	decoder.UseNumber()
-	_ = decoder.Decode(&definition) // the client has read it as an object
-	if definition["name"] == t.Name {
-		delete(definition, "name")
+	_ = decoder.Decode(&members) // the client has read it as an object
+	return members
+}
+
+// without takes out the members that are pinned in another form.
+func without(members map[string]any, names ...string) map[string]any {
+	for _, name := range names {
+		delete(members, name)
 	}
-	pinMembers(root.add(kindTool, t.Name, ""), definition)
+	return members
 }
 
 func pinMembers(n *node, object map[string]any) {
@@ -94,23 +102,26 @@ func pinValue(n *node, value any) {
 }
 
 func pinPrompt(root *node, p client.Prompt) {
-	n := root.add("prompt", p.Name, "")
-	n.set("description", p.Description)
-	for _, a := range p.Arguments {
+	n, members := root.add("prompt", p.Name, ""), membersOf(p.Raw)
+	arguments, _ := members["arguments"].([]any)
+	pinMembers(n, without(members, "name", "arguments"))
+	for i, a := range p.Arguments {
 		argument := n.add("argument", a.Name, "")
 		argument.flag("required", a.Required)
-		argument.set("description", a.Description)
+		if i < len(arguments) {
+			own, _ := arguments[i].(map[string]any)
+			pinMembers(argument, without(own, "name", "required"))
+		}
 	}
 }
 
 func pinResource(root *node, r client.Resource) {
-	n := root.add("resource", cmp.Or(r.URI, r.Template), "")
+	kind, key := "resource", "uri"
 	if r.URI == "" {
-		n.kind = "template"
+		kind, key = "template", "uriTemplate"
 	}
-	n.set("name", r.Name)
-	n.set("description", r.Description)
-	n.set("media_type", r.MediaType)
+	// A resource's size changes with its content, which is not pinned.
+	pinMembers(root.add(kind, cmp.Or(r.URI, r.Template), ""), without(membersOf(r.Raw), key, "size"))
 }
 
 func newRedactor(secrets []string) *strings.Replacer {

@@ -24,7 +24,7 @@ type HarbourRef struct {
 	ID string `json:"id" id:"harbour"`
 }
 
-var harbours = []Harbour{{"H-1", "North Quay", 1450, "4711"}, {"H-2", "Old Basin", 620, "0815"}}
+var harbours = []Harbour{{"H-1", "North Quay", 1450, "gull-4711-rope"}, {"H-2", "Old Basin", 620, "tide-0815-mast"}}
 
 func listHarbours(context.Context, lotse.None, lotse.Cursor) (lotse.Page[Harbour], error) {
 	return lotse.WholePage(harbours), nil
@@ -42,7 +42,7 @@ func getHarbour(_ context.Context, in HarbourRef) (Harbour, error) {
 func newApp() *lotse.App {
 	app := lotse.New("hello", "1.0.0")
 	summary := present.Of[Harbour]("id", "name")
-	lotse.List(app, "list_harbours", "List the harbours.", summary, listHarbours)
+	lotse.List(app, "list_harbours", "List all harbours with their IDs and names.", summary, listHarbours)
 	lotse.Query(app, "get_harbour", "Get one harbour, with its depth.", summary.Show("depth"), getHarbour)
 	return app
 }
