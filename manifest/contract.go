@@ -135,6 +135,21 @@ func (b *builder) toolFacts(t *toolPlan, s *source) []lotse.Fact {
 			facts = append(facts, lotse.Fact{Name: "path." + param.Name, Value: "within the roots", Role: lotse.RoleGuard})
 		}
 	}
+	return append(facts, fillableFacts(t)...)
+}
+
+// fillableFacts names what a profile lets the tool write: a request takes a newly fillable field along, with no change of its route.
+func fillableFacts(t *toolPlan) (facts []lotse.Fact) {
+	if t.profile != model.Create && t.profile != model.Update {
+		return nil
+	}
+	for i, param := range t.Params.Fields {
+		isKey := t.profile == model.Update && i == 0
+		isOwn := slices.ContainsFunc(t.declared.Params, func(e Entry[Field]) bool { return e.Name == param.Name })
+		if !isKey && !isOwn && param.Name != model.ClearParam {
+			facts = append(facts, lotse.Fact{Name: string(t.profile) + "." + param.Name, Value: string(param.Type), Role: lotse.RoleGrant})
+		}
+	}
 	return facts
 }
 

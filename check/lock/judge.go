@@ -1,6 +1,7 @@
 package lock
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lotse-mcp/lotse"
@@ -155,10 +156,30 @@ func judgeParam(p *pair) verdict {
 }
 
 func judgeEnum(p *pair) verdict {
-	if p.added() || p.removed() {
-		return edits{added: breaking}.judge(p)
+	if p.added() {
+		return breaking
 	}
-	return members{lost: breaking, gained: safe, reordered: cosmetic}.judge(p)
+	v := risky
+	if !p.removed() {
+		v = members{lost: breaking, gained: safe, reordered: cosmetic}.judge(p)
+	}
+	if gains := p.removed() || !containsAll(items(p.before), items(p.after)); gains && steers(p.parent) {
+		if v == breaking {
+			return breakingWidening
+		}
+		return widening
+	}
+	return v
+}
+
+// steers reports whether a parameter's value becomes part of a route or command line, so that a new value is a new one of these.
+func steers(param *pair) bool {
+	for param.kind == kindItems {
+		param = param.parent
+	}
+	return slices.ContainsFunc(param.section().after.children, func(fact *node) bool {
+		return fact.kind == kindReach && (strings.Contains(fact.value, "{"+param.path+"}") || strings.Contains(fact.value, "{+"+param.path+"}"))
+	})
 }
 
 func judgeMin(p *pair) verdict {

@@ -119,6 +119,38 @@ func TestEachChangeHasItsClass(t *testing.T) {
 	}
 }
 
+func TestAValueThatSteersWidens(t *testing.T) {
+	route := func(values string) []string {
+		return []string{"{enum: [open, paid], required: false}", values, "GET /{shop}/orders", "GET /{shop}/{status}"}
+	}
+	command := func(values string) []string { return []string{"{archive: path}", "{archive: " + values + "}"} }
+	for _, c := range []struct {
+		before, after []string
+		want          string
+	}{
+		{route("{enum: [a]}"), route("{enum: [a, b]}"), "risky! tool list_orders > param status > enum changed"},
+		{route("{enum: [a]}"), route("{enum: [b]}"), "breaking! tool list_orders > param status > enum changed"},
+		{route("{enum: [a, b]}"), route("{enum: [a]}"), "breaking tool list_orders > param status > enum changed"},
+		{route("{enum: [a]}"), route("string"), "risky! tool list_orders > param status > enum removed"},
+		{command("{enum: [a]}"), command("{enum: [a, b]}"), "risky! tool peek > param archive > enum changed"},
+		{command("{items: {enum: [a]}}"), command("{items: {enum: [a, b]}}"), "risky! tool peek > param archive > items > enum changed"},
+	} {
+		if got := brief(lock.Diff(shop(t, c.before...), shop(t, c.after...))); got != c.want {
+			t.Errorf("got\n%s\nwant\n%s", got, c.want)
+		}
+	}
+}
+
+func TestANewlyFillableFieldOfARequestWidens(t *testing.T) {
+	const tool = "tools:\n  edit: {verb: mutation, description: Edit., profile: Task.update, rest: 'PATCH /tasks/{id}'}\n"
+	filling := func(fields string) *lock.Lock {
+		return shop(t, "tools:\n", tool, "create: [title]", "create: [title], update: "+fields)
+	}
+	if got := brief(lock.Diff(filling("[title]"), filling("[title, state]"))); !strings.Contains(got, "risky! tool edit > grant update.state added") {
+		t.Error(got)
+	}
+}
+
 func TestPresentersAreComparedAcrossNames(t *testing.T) {
 	renamed := lock.Diff(shop(t), shop(t, "  order: {", "  brief: {", "returns: order", "returns: brief"))
 	if report := (lock.Report{Changes: renamed}); len(renamed) == 0 || report.Fails(lock.Safe) {
