@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -121,6 +122,13 @@ func (t ToolContract) Presenters() []string {
 		return nil
 	}
 	return slices.Concat([]string{t.Returns}, t.Views)
+}
+
+var httpRequest = regexp.MustCompile(`^[A-Z]+ /`)
+
+// CallsAPI reports whether the tool's target or one of its facts is an HTTP request, such as GET /orders.
+func (t ToolContract) CallsAPI() bool {
+	return httpRequest.MatchString(t.Target) || slices.ContainsFunc(t.Facts, func(f Fact) bool { return httpRequest.MatchString(f.Value) })
 }
 
 func (t *tool) contract(presenterNames map[*present.Presenter]string) ToolContract {

@@ -89,7 +89,7 @@ func checkTenants(s *subject, r *recorder) {
 			switch {
 			case param.kind == "boolean":
 			case columns[name] && !t.tenantBound,
-				tenantName.MatchString(name) && param.depth == 0 && !s.foreign && (hasTenants || !t.callsAPI()):
+				tenantName.MatchString(name) && param.depth == 0 && !s.foreign && (hasTenants || !t.callsAPI):
 				r.add(Error, fmt.Sprintf("The parameter %s lets an agent choose the tenant.", param.name), mend, param.place)
 			case tenantName.MatchString(name), columns[name],
 				// Without tenants, an ID that a tool yields is a choice among the caller's own.

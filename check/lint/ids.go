@@ -75,7 +75,7 @@ func (c idCheck) whole() {
 // outside: in a human form, or as a name of an API such as an owner or a commit.
 func (c idCheck) severity(kind string, unmet map[string][]need) Severity {
 	for way, i := []string{kind}, 0; i < len(way); i++ {
-		if c.foreign || c.spokenIDs[way[i]] || slices.ContainsFunc(unmet[way[i]], func(n need) bool { return n.tool.callsAPI() }) {
+		if c.foreign || c.spokenIDs[way[i]] || slices.ContainsFunc(unmet[way[i]], func(n need) bool { return n.tool.callsAPI }) {
 			return Warning
 		}
 		for _, source := range c.graph.sources(c.tools, way[i]) {

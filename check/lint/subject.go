@@ -2,8 +2,6 @@ package lint
 
 import (
 	"encoding/json"
-	"regexp"
-	"slices"
 )
 
 // subject is a server in the one form that the rules read, whether it came from a contract or a listing.
@@ -36,19 +34,15 @@ type tool struct {
 	// Only a contract tells these.
 	tenantBound bool
 	reaches     []string // routes and statements
-	readyCalls  []string // the arguments that its suggestions fill in; see argumentKey
+	// callsAPI says that its parameters' names and ID kinds are an API's or an import's, and prove less.
+	callsAPI   bool
+	readyCalls []string // the arguments that its suggestions fill in; see argumentKey
 
 	// opaque says that its answers may hold more than shown tells.
 	opaque bool
 }
 
 func (t *tool) reads() bool { return t.readOnly != nil && *t.readOnly }
-
-var request = regexp.MustCompile(`^[A-Z]+ /`)
-
-// callsAPI reports whether the tool passes its arguments on to an HTTP API. Their
-// names and ID kinds are then that API's or an import's, and prove less.
-func (t *tool) callsAPI() bool { return slices.ContainsFunc(t.reaches, request.MatchString) }
 
 // at returns the place of a key of the tool's definition.
 func (t *tool) at(path string) Place {

@@ -58,7 +58,7 @@ func contractTool(c lotse.ToolContract) *tool {
 	reads := !c.Verb.Writes()
 	t := &tool{
 		name: c.Name, description: c.Description, toolset: c.Toolset, place: placeAt(c.Place), input: c.InputSchema,
-		readOnly: &reads, destructive: &c.Destructive, tenantBound: c.NeedsTenant, reaches: []string{c.Target},
+		readOnly: &reads, destructive: &c.Destructive, tenantBound: c.NeedsTenant, reaches: []string{c.Target}, callsAPI: c.CallsAPI(),
 	}
 	t.place.Tool = c.Name
 	for _, fact := range c.Facts {

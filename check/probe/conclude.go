@@ -21,6 +21,20 @@ func (w *walker) conclude() {
 			w.explainUnreached(t)
 		}
 	}
+	w.failIfNothingAnswered()
+}
+
+// failIfNothingAnswered keeps a wrong credential or a missing database from passing in CI.
+func (w *walker) failIfNothingAnswered() {
+	if slices.ContainsFunc(w.tools, func(t *tool) bool { return t.firstAnswer() != nil }) ||
+		slices.ContainsFunc(w.findings, func(f Finding) bool { return f.Severity == Error }) {
+		return
+	}
+	mend := "Check the server's source and credentials, and whether it needs --tenant."
+	if w.calls == 0 {
+		mend = "Annotate the tools that only read, name them with --allow, or supply their arguments with --value."
+	}
+	w.add(Finding{Rule: Unreached, Severity: Error, Message: "No tool gave an answer, so nothing was checked.", Mend: mend})
 }
 
 func (w *walker) explainUnreached(t *tool) {
@@ -45,8 +59,10 @@ func (w *walker) explainUnreached(t *tool) {
 		}
 		finding.Message = fmt.Sprintf("It needs an ID of the kind %s, and none came from %s.", lacking.kind, strings.Join(sources, " or "))
 		if sources == nil {
-			finding.Rule, finding.Severity = DeadEnd, Error
-			finding.Message = fmt.Sprintf("It needs an ID of the kind %s, which no other tool shows.", lacking.kind)
+			finding.Message = fmt.Sprintf("It needs an ID of the kind %s, and no other tool shows a field of that kind.", lacking.kind)
+			if !t.declared.peopleSupply[lacking.kind] {
+				finding.Rule, finding.Severity = DeadEnd, Error
+			}
 		}
 	}
 	w.add(finding)

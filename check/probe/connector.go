@@ -84,6 +84,9 @@ func (c *connector) tools() (tools []*tool) {
 		for _, field := range declared.Params {
 			if p := t.param(field.Path); p != nil {
 				p.kind = field.Leaf().ID
+				if slices.ContainsFunc(declared.Facts, func(f lotse.Fact) bool { return f.Name == "path."+p.name }) {
+					p.format = "path" // a manifest's `type: path`
+				}
 			}
 		}
 		if t.writes {

@@ -50,6 +50,7 @@ type shop struct {
 	detail present.Typed[order]
 	extend func(*lotse.App)
 	voided int
+	down   bool
 }
 
 func newShop() *shop {
@@ -102,6 +103,9 @@ func (s *shop) app() *lotse.App {
 	app := lotse.New("shop", "1")
 	lotse.List(app, "list_orders", "List orders.", present.Of[order]("id", "plan", "buyer"),
 		func(ctx context.Context, _ lotse.None, at lotse.Cursor) (lotse.Page[order], error) {
+			if s.down {
+				return lotse.Page[order]{}, fault.New("Unauthorized", "The API refused the credential.").WithRecovery("Tell the user.")
+			}
 			return s.list(s.mine(ctx), at), nil
 		}, lotse.NeedsTenant())
 	lotse.Query(app, "get_order", "Get an order.", s.detail,
@@ -204,6 +208,46 @@ var connectorCases = map[string]struct {
 			lotse.Query(app, "get_refund", "Get a refund.", present.Of[plan]("name"), func(context.Context, ref) (plan, error) { return plan{}, nil })
 		}
 	}, []string{"error dead-end get_refund"}},
+	"a check that says no as not found": {func(s *shop) {
+		s.extend = func(app *lotse.App) {
+			lotse.Query(app, "order_is_starred", "Say if it is starred.", present.Of[plan]("name"), func(_ context.Context, in orderRef) (plan, error) {
+				return plan{}, fault.NotFound("order", in.ID)
+			})
+		}
+	}, []string{"warning unreached order_is_starred"}},
+	"a tool that does not fit its source": {func(s *shop) {
+		s.get = func(context.Context, string) (order, error) {
+			return order{}, fault.New("UnexpectedAnswer", "It is a list.").WithRecovery("Tell the user.")
+		}
+	}, []string{"error crash get_order", "warning unreached get_order"}},
+	"a path that its name does not give away": {change: func(s *shop) {
+		type file struct {
+			Path string `json:"path"`
+		}
+		type input struct {
+			Input string `json:"input"`
+		}
+		s.extend = func(app *lotse.App) {
+			lotse.Query(app, "newest", "Get the newest export.", present.Of[file]("path"), func(context.Context, lotse.None) (file, error) { return file{"a.csv"}, nil })
+			lotse.Query(app, "measure", "Measure a file.", present.Of[file]("path"), func(_ context.Context, in input) (file, error) {
+				if in.Input != "a.csv" {
+					return file{}, fault.New("NoFile", "It is missing.").WithRecovery("Call newest.")
+				}
+				return file{in.Input}, nil
+			}, lotse.Reaches(lotse.Fact{Name: "path.input", Value: "within the roots", Role: lotse.RoleGuard}))
+		}
+	}},
+	"an API's ID that nothing shows": {func(s *shop) {
+		type ref struct {
+			SHA string `json:"sha" id:"tree"`
+		}
+		s.extend = func(app *lotse.App) {
+			lotse.Query(app, "get_tree", "Get a tree.", present.Of[plan]("name"), func(context.Context, ref) (plan, error) { return plan{}, nil },
+				lotse.Target("GET /trees/{sha}"))
+		}
+	}, []string{"warning unreached get_tree"}},
+	"a source that is down": {func(s *shop) { s.down = true },
+		[]string{"error unreached", "warning unreached get_order", "warning unreached get_plan", "warning unreached list_orders"}},
 	"no data": {func(s *shop) { s.orders = nil }, []string{"warning unreached get_order", "warning unreached get_plan"}},
 	"pages that overlap": {func(s *shop) {
 		s.list = func(mine []order, at lotse.Cursor) lotse.Page[order] {

@@ -23,10 +23,19 @@ type declaration struct {
 	// sameAs leads from a field to the one under which its own fields are listed.
 	sameAs      map[string]string
 	needsTenant bool
+	// peopleSupply has the kinds of ID that the tool may get from outside: in a human form, or as an API's names.
+	peopleSupply map[string]bool
 }
 
 func declare(contract lotse.Contract, t lotse.ToolContract) *declaration {
 	d := &declaration{kinds: map[string]string{}, concealed: map[string]string{}, sameAs: map[string]string{}, needsTenant: t.NeedsTenant}
+	d.peopleSupply = map[string]bool{}
+	for _, param := range t.Params {
+		d.peopleSupply[param.Leaf().ID] = t.CallsAPI()
+	}
+	for _, kind := range contract.IDKinds {
+		d.peopleSupply[kind.Name] = true
+	}
 	for _, name := range t.Presenters() {
 		presenter := contract.Presenter(name)
 		for _, field := range presenter.Fields {

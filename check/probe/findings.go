@@ -38,7 +38,7 @@ func (w *walker) report(server string, redact func(string) string) *Report {
 	}
 	r.Complete = w.ended == ""
 	for _, f := range w.findings {
-		f.Message, f.Call, f.Mend = shorten(redact(f.Message)), shorten(redact(f.Call)), mends[f.Rule]
+		f.Message, f.Call, f.Mend = shorten(redact(f.Message)), shorten(redact(f.Call)), cmp.Or(f.Mend, mends[f.Rule])
 		r.Findings = append(r.Findings, f)
 		r.Complete = r.Complete && f.Rule != Incomplete
 	}

@@ -67,9 +67,23 @@ func (w *walker) judgeOffer(offer *exchange, what string, x *exchange) {
 	}
 }
 
+// misfitCodes are how the bridges say that a declaration does not fit its database or API.
+var misfitCodes = []string{"Misconfigured", "UnexpectedAnswer"}
+
+// judgeMisfit is for a call that was meant to succeed.
+func (w *walker) judgeMisfit(x *exchange) {
+	if x.tool.speaksLotse && slices.Contains(misfitCodes, x.failure.Code) {
+		w.add(Finding{Rule: Crash, Severity: Error, Tool: x.tool.name, Call: x.String(),
+			Message: "The tool does not fit its source: " + x.why(), Mend: "Declare what the source really takes and gives; the log may have the cause."})
+	}
+}
+
 // judgeRefusal looks for an ID that one tool gave and the next does not know. That is
 // certain only if a declared kind links the two, and the first showed the item itself.
 func (w *walker) judgeRefusal(x *exchange) {
+	if asksWhether(x.tool.name) {
+		return
+	}
 	for _, p := range x.tool.params {
 		source := x.given[p.name]
 		if source == nil || x.guessed || !p.isID() {

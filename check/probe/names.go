@@ -15,8 +15,11 @@ var (
 	writingVerbs = strings.Fields(`write edit patch create add insert append update upsert set put post delete remove rm drop
 		truncate purge clear reset move mv rename copy cp mkdir make replace apply save store upload send publish push commit
 		merge revert restore exec execute run start stop kill restart cancel trigger toggle install uninstall deploy
-		approve reject close archive assign void pay charge refund transfer grant revoke enable disable modify change mutation chmod touch`)
-	searchingVerbs = strings.Fields("search find query filter check exists validate")
+		approve reject close archive assign void pay charge refund transfer grant revoke enable disable modify change mutation chmod touch
+		destroy erase wipe flush prune mark sync import submit invite subscribe unsubscribe register rotate reboot shutdown`)
+	searchingVerbs = strings.Fields("search find query filter check exist validate")
+	// askingWords name a tool that many APIs answer with "not found" for "no".
+	askingWords = strings.Fields("check is has exists")
 
 	idWords      = strings.Fields("id uuid guid key slug sha number")
 	pathWords    = strings.Fields("path file filename filepath dir directory folder")
@@ -76,6 +79,10 @@ func plainlyWrites(name string) bool {
 		reads, previous = reads || slices.Contains(readingVerbs, word), word
 	}
 	return false
+}
+
+func asksWhether(name string) bool {
+	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return slices.Contains(askingWords, word) })
 }
 
 func isCredential(name string) bool {

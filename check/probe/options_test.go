@@ -41,7 +41,7 @@ func TestAnAllowedWriteIsCalledOnceAndNeverConfirmed(t *testing.T) {
 
 func TestASuppliedIDStandsInForAList(t *testing.T) {
 	opts := probe.Options{Skip: []string{"list_orders"}}
-	wantFindings(t, newShop().probe(t, lotse.Config{}, opts), "warning unreached get_order", "warning unreached get_plan")
+	wantFindings(t, newShop().probe(t, lotse.Config{}, opts), "error unreached", "warning unreached get_order", "warning unreached get_plan")
 	opts.Values = map[string][]string{"order": {"O-2"}}
 	wantFindings(t, newShop().probe(t, lotse.Config{}, opts))
 }

@@ -159,7 +159,7 @@ func TestForeignFindings(t *testing.T) {
 		"bare error":         {[]foreign{listUsers(2), getUser(failure("404"))}, []string{"warning no-recovery get_user"}},
 		"error as text":      {[]foreign{listUsers(2), getUser("Error: not found")}, []string{"error wrong-id-accepted get_user"}},
 		"null":               {[]foreign{listUsers(2), getUser(nil)}, []string{"error wrong-id-accepted get_user"}},
-		"no source":          {[]foreign{getUser(steering)}, []string{"warning unreached get_user"}},
+		"no source":          {[]foreign{getUser(steering)}, []string{"error unreached", "warning unreached get_user"}},
 		"lax":                {[]foreign{{name: "ping", lax: true, answer: always("pong")}}, []string{"warning wrong-argument-accepted ping"}},
 		"lax against schema": {[]foreign{{name: "ping", lax: true, strict: true, answer: always("pong")}}, []string{"error wrong-argument-accepted ping"}},
 		"any enum value":     {[]foreign{{name: "top", params: "sort!", schema: sorts, answer: always("ok")}}, []string{"error wrong-argument-accepted top"}},

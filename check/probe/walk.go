@@ -116,6 +116,7 @@ func (w *walker) start(ctx context.Context, x *exchange) bool {
 	x.tool.starts = append(x.tool.starts, x)
 	if x.failed {
 		w.judgeRecovery(x)
+		w.judgeMisfit(x)
 		w.judgeRefusal(x)
 		return true
 	}
