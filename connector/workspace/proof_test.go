@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lotse-mcp/lotse/check/lint"
 	"github.com/lotse-mcp/lotse/check/probe"
 	"github.com/lotse-mcp/lotse/connector/workspace"
 	"github.com/lotse-mcp/lotse/internal/testenv"
@@ -31,7 +32,7 @@ func TestItMatchesItsLockAndPassesLintAndProbe(t *testing.T) {
 	}
 	server := lotsetest.New(t, app)
 	server.MatchesLock("lotse.lock")
-	server.Lint()
+	server.Lint(lint.Waiver{Rule: lint.UnreachableID, Tool: "exec_read", Reason: "Where nothing can be started, there is no run to read."})
 	if report := lotsetest.Probe(t, app, probe.Options{}); len(report.Findings) > 0 {
 		t.Errorf("%+v", report.Findings)
 	}

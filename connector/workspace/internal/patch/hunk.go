@@ -88,6 +88,11 @@ func (p *parser) body(h Hunk, left counts) error {
 			left.take(current[0])
 		}
 	}
+	if p.at == len(p.lines) && h.breaksOff(left) {
+		p.at -= 1 + empty
+		return p.invalid("ends the patch before all the new lines that its hunk counts").
+			WithRecovery("Send the whole patch. If it is whole, end the hunk with a line of context or correct its counts.")
+	}
 	if left.old == left.new && 0 < left.old && left.old <= empty && p.file.Action != Create {
 		empty = left.old
 		addEmpty()
@@ -103,6 +108,12 @@ func (p *parser) body(h Hunk, left counts) error {
 		return p.unmarked()
 	}
 	return nil
+}
+
+// breaksOff spots a hunk that was cut short, and so would remove lines without adding all that replaces them.
+func (h Hunk) breaksOff(left counts) bool {
+	return h.numbered && !h.atEnd && left.new > max(left.old, 0) &&
+		slices.ContainsFunc(h.lines, func(l line) bool { return l.kind == '-' }) && h.lines[len(h.lines)-1].kind != ' '
 }
 
 // endsHunk tells whether the current line belongs to what follows a hunk.
