@@ -14,8 +14,8 @@ import (
 const (
 	// A file's hits are split into entries of about this size, so that they fill an answer without a cut.
 	entryBytes = present.DefaultBudget / 4
-	// More text than this would hardly be shown.
-	pageBytes = 2 * present.DefaultBudget
+	// With their paths and the way on, more hits than this would not be shown, and be searched for again.
+	pageBytes = present.DefaultBudget * 3 / 4
 )
 
 // position is where a page starts.

@@ -14,6 +14,8 @@ import (
 const (
 	// Files go to workers in batches, since waking a goroutine costs about as much as reading a file.
 	batchSize = 64
+	// What is read ahead is wasted when a page is full, so batches start small and grow with the walk.
+	firstBatchSize, batchGrowth = 8, 48
 	// A batch holds its folders open, so this bounds the descriptors of a walk.
 	batchFolders = 16
 	maxWorkers   = 8
@@ -76,6 +78,7 @@ func (p *pool[R]) deal(start files.Path, opts Options) {
 	defer close(p.todo)
 	defer p.stopOnPanic()
 	var b *batch[R]
+	dealt := 0
 	send := func() {
 		p.todo <- b
 		select {
@@ -96,7 +99,8 @@ func (p *pool[R]) deal(start files.Path, opts Options) {
 			file.in.hold()
 			b.folders = append(b.folders, file.in)
 		}
-		if b.files = append(b.files, file); len(b.files) == batchSize || len(b.folders) == batchFolders {
+		b.files, dealt = append(b.files, file), dealt+1
+		if len(b.files) >= min(firstBatchSize+dealt/batchGrowth, batchSize) || len(b.folders) == batchFolders {
 			send()
 		}
 	}
