@@ -93,11 +93,12 @@ func (h *commandHandler) run(ctx context.Context, in command.Expansion, stdout *
 	if err != nil || !result.Stopped && h.succeeds(result.ExitCode) {
 		return result, err
 	}
-	failure := fault.New(CodeCommandFailed, "%s %s.", filepath.Base(path), result.Ending()).WithApplied(fault.AppliedUnknown)
+	failure := fault.New(CodeCommandFailed, "%s %s.", filepath.Base(path), result.Ending()).WithApplied(fault.AppliedUnknown).
+		WithRecovery("Check the arguments, and that each file they name exists. If they are right, tell the user.")
 	if exit := h.declared.Exits.Get(strconv.Itoa(result.ExitCode)); exit != nil && !result.Stopped {
 		failure = &fault.Error{
 			Code: cmp.Or(exit.Code, failure.Code), Message: cmp.Or(exit.Message, failure.Message),
-			Recovery: exit.Recovery, Applied: cmp.Or(exit.Applied, failure.Applied),
+			Recovery: cmp.Or(exit.Recovery, failure.Recovery), Applied: cmp.Or(exit.Applied, failure.Applied),
 		}
 	}
 	return result, h.withStderr(failure, result)

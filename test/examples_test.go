@@ -1,7 +1,6 @@
 package test
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,11 +46,7 @@ func TestEveryExampleMatchesItsLockAndPassesLintAndProbe(t *testing.T) {
 			}
 			run("lock", "--check")
 			run("lint", "--fail-on", "warning")
-			report, warnings := run("probe", probeFlags...), 0
-			if example.Name() == "media" { // ffmpeg exits with 1 for any failure, so its error for a wrong path has no advice
-				warnings = strings.Count(report, "warning no-recovery:")
-			}
-			if !strings.Contains(report, fmt.Sprintf(" 0 errors, %d warning", warnings)) {
+			if report := run("probe", probeFlags...); !strings.Contains(report, " 0 errors, 0 warnings") {
 				t.Error(report)
 			}
 		})
