@@ -132,9 +132,9 @@ func truthOf(b *testing.B, language string, paths []string) map[string][]tag {
 	case "Go":
 		return parseGo(paths)
 	case "Python":
-		cmd = exec.Command("python3", "testdata/truth/python.py")
+		cmd = exec.Command("python3", testenv.Path("test/truth/python.py"))
 	case "JavaScript", "TypeScript":
-		cmd = exec.Command("node", "testdata/truth/typescript.cjs", testenv.Path("test/node_modules/typescript"))
+		cmd = testenv.Node(b, "truth/typescript.ts")
 	default:
 		cmd = exec.Command("ctags", "--options=NONE", "--output-format=json", "--fields=+ne", "--extras=-{anonymous}", "--sort=no",
 			"--language-force="+language, "--kinds-C=+px", "--kinds-Java=-p", "--kinds-Rust=-c", "-L", "-", "-f", "-")

@@ -1,14 +1,16 @@
 """Writes the definitions that Python's own parser sees in the files named on stdin."""
+
 import ast
 import json
 import sys
+from collections.abc import Iterator
 
 
-def emit(path, kind, name, node):
+def emit(path: str, kind: str, name: str, node: ast.stmt) -> None:
     print(json.dumps({"path": path, "kind": kind, "name": name, "line": node.lineno, "end": node.end_lineno}))
 
 
-def names(target, of_self):
+def names(target: ast.expr, of_self: bool) -> Iterator[str]:
     if isinstance(target, (ast.Tuple, ast.List)):
         for element in target.elts:
             yield from names(element, of_self)
@@ -20,7 +22,7 @@ def names(target, of_self):
         yield target.attr
 
 
-def visit(path, parent, scope, assigned):
+def visit(path: str, parent: ast.AST, scope: str, assigned: set[str]) -> None:
     for node in ast.iter_child_nodes(parent):
         if isinstance(node, ast.ClassDef):
             emit(path, "class", node.name, node)
