@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/lotse-mcp/lotse/bridge/sqldb"
 	"github.com/lotse-mcp/lotse/fault"
@@ -16,7 +17,7 @@ var (
 	errorCode   = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
 	placeholder = regexp.MustCompile(`\{[^{}\s]+\}`)
 	// plainValue cannot pass for a sentence of the server's, so it needs no quotes.
-	plainValue = regexp.MustCompile(`^[\pL\pN_.:+#/@-]{1,80}$`)
+	plainValue = regexp.MustCompile(`^[\pL\pN_.:+#/@-]+$`)
 )
 
 type refusal struct {
@@ -97,8 +98,13 @@ func quoted(value any) string {
 		encoded, _ := model.AppendJSON(nil, value) // arguments and columns always encode
 		text = string(encoded)
 	}
-	if plainValue.MatchString(text) {
+	if isPlain(text) {
 		return text
 	}
 	return fault.Quote(text)
+}
+
+// isPlain bounds the length itself, since a counted repeat in the pattern takes milliseconds to compile at each start.
+func isPlain(text string) bool {
+	return utf8.RuneCountInString(text) <= 80 && plainValue.MatchString(text)
 }
