@@ -16,6 +16,7 @@ import (
 func BenchmarkBesideRipgrep(b *testing.B) {
 	dir := goSource(b)
 	server := serve(b, dir)
+	server.OK("search", lotsetest.Args{"pattern": "lotse"}) // whoever goes first would pay for reading the disk
 	for _, c := range []struct {
 		name, pattern string
 		target        float64
