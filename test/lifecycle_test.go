@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -29,14 +30,17 @@ func wantCleanExit(t *testing.T, server *exec.Cmd) (log string) {
 }
 
 func TestStoppingStdioFinishesTheRunningCall(t *testing.T) {
-	for name, signal := range map[string]syscall.Signal{"EOF": 0, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM, "SIGHUP": syscall.SIGHUP} {
+	for name, stop := range map[string]syscall.Signal{"EOF": 0, "SIGINT": syscall.SIGINT, "SIGTERM": syscall.SIGTERM, "SIGHUP": syscall.SIGHUP} {
 		t.Run(name, func(t *testing.T) {
+			if stop == syscall.SIGHUP && signal.Ignored(stop) {
+				t.Skip("the server would inherit that SIGHUP is ignored, as under nohup")
+			}
 			stdio, server := startStdio(t, testenv.Env(t), servingFixture(t))
 			stdio.Ask(slowCall).Want(t, "notifications/progress")
-			if signal == 0 {
+			if stop == 0 {
 				stdio.HangUp()
 			} else {
-				must(t, server.Process.Signal(signal))
+				must(t, server.Process.Signal(stop))
 			}
 			stdio.Next().Want(t, `"text":"slept"`)
 			stdio.WantEnd()
