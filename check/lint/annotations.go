@@ -45,4 +45,4 @@ func checkEffects(s *subject, r *recorder) {
 	}
 }
 
-var rehearsals = setOf("preview plan dry check impact status estimate candidates history log")
+var rehearsals = spell.Set("preview plan dry check impact status estimate candidates history log")

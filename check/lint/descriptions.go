@@ -9,9 +9,9 @@ import (
 )
 
 var (
-	articles = setOf("a an the this that")
+	articles = spell.Set("a an the this that")
 	// filler tells an agent nothing about when to pick a tool.
-	filler = setOf(`of to for with and is it in on by tool function method endpoint api helper utility use used do does
+	filler = spell.Set(`of to for with and is it in on by tool function method endpoint api helper utility use used do does
 		perform performs handle handles manage manages process processes stuff thing things something some various
 		data info information operation operations`)
 	placeholder = regexp.MustCompile(`^(?:TODO|TBD|FIXME)\b|(?i)^(?:todo|tbd|n/a|none|(?:no )?description(?: here)?|placeholder|lorem ipsum.*)\.?$`)
@@ -99,6 +99,6 @@ func alike(a, b *tool, words map[*tool][]string) bool {
 }
 
 func without(words, others []string) []string {
-	drop := setOf(strings.Join(others, " "))
+	drop := spell.Set(strings.Join(others, " "))
 	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return drop[word] })
 }

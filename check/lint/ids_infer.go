@@ -12,13 +12,13 @@ import (
 const anyID = "*"
 
 var (
-	idEndings = setOf("id ids uuid uuids")
+	idEndings = spell.Set("id ids uuid uuids")
 	// A caller makes up IDs of these kinds, or has them from outside the server.
-	ownIDs = setOf("request correlation idempotency trace external client session conversation thread")
+	ownIDs = spell.Set("request correlation idempotency trace external client session conversation thread")
 	// Fields of these names identify something, without saying what.
-	bareIDs = setOf("id ids uuid uuids key identifier")
+	bareIDs = spell.Set("id ids uuid uuids key identifier")
 	// Some servers take one of these for an ID.
-	naturalKeys = setOf("name slug code number path sha")
+	naturalKeys = spell.Set("name slug code number path sha")
 )
 
 // inferIDs gives kinds of ID to the fields of foreign tools, by their names.
@@ -75,7 +75,7 @@ func nounOfID(name string) string {
 }
 
 // roles name the part that a thing plays, and not what it is: an assignee_id is a user's.
-var roles = setOf("parent child source target from to destination assignee owner author reviewer creator recipient sender before after item object entity resource record")
+var roles = spell.Set("parent child source target from to destination assignee owner author reviewer creator recipient sender before after item object entity resource record")
 
 // creates reports whether the tool makes the thing, so that its caller may choose the ID.
 func creates(t *tool, noun string) bool {
@@ -93,6 +93,6 @@ func kindIn(words []string, kinds map[string]string) string {
 	return ""
 }
 
-var wrappers = setOf("items data results result records rows nodes entries list")
+var wrappers = spell.Set("items data results result records rows nodes entries list")
 
 func isWrapper(name string) bool { return wrappers[strings.ToLower(name)] }

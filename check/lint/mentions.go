@@ -14,9 +14,9 @@ var (
 	identifier = regexp.MustCompile(`\b[a-z][a-z0-9]*(?:(?:[_-][a-z0-9]+)+|(?:[A-Z][a-z0-9]+)+)\b`)
 
 	// The words around a name tell whether it is meant as a tool.
-	callsBefore = setOf("use using call calling run running invoke try see tool")
-	leadsBefore = setOf("from with via by check prefer before after then first")
-	otherAfter  = setOf(`parameter parameters param argument arguments field fields property key option flag setting mode scope scopes
+	callsBefore = spell.Set("use using call calling run running invoke try see tool")
+	leadsBefore = spell.Set("from with via by check prefer before after then first")
+	otherAfter  = spell.Set(`parameter parameters param argument arguments field fields property key option flag setting mode scope scopes
 		permission permissions event events header value column attribute role action function method command script`)
 )
 

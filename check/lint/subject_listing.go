@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lotse-mcp/lotse/client"
+	"github.com/lotse-mcp/lotse/internal/spell"
 )
 
 func listedSubject(l Listing) *subject {
@@ -96,7 +97,7 @@ func isOpen(schema node) bool {
 	return false
 }
 
-var proseNames = setOf("content contents text result results output data body message json markdown response value")
+var proseNames = spell.Set("content contents text result results output data body message json markdown response value")
 
 // isProse reports whether a field is one in which servers wrap a whole answer as text.
 func isProse(f field) bool { return f.kind == "string" && proseNames[strings.ToLower(f.name)] }

@@ -9,20 +9,12 @@ import (
 
 type set map[string]bool
 
-func setOf(words string) set {
-	s := set{}
-	for word := range strings.FieldsSeq(words) {
-		s[word] = true
-	}
-	return s
-}
-
 var (
-	readingVerbs = setOf(`get list read fetch retrieve find search query show describe view check count lookup preview browse inspect
+	readingVerbs = spell.Set(`get list read fetch retrieve find search query show describe view check count lookup preview browse inspect
 		validate download export compare estimate`)
-	destroyingVerbs = setOf(`delete remove destroy purge erase wipe`)
-	creatingVerbs   = setOf(`create add insert put upsert register start set write save`)
-	otherVerbs      = setOf(`update edit move rename send run execute call open close cancel void merge upload toggle trigger
+	destroyingVerbs = spell.Set(`delete remove destroy purge erase wipe`)
+	creatingVerbs   = spell.Set(`create add insert put upsert register start set write save`)
+	otherVerbs      = spell.Set(`update edit move rename send run execute call open close cancel void merge upload toggle trigger
 		enable disable stop restore undo mark schedule approve submit`)
 )
 

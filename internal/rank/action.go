@@ -24,12 +24,12 @@ const (
 
 // declaredVerbs are those by which tools are named and described.
 var declaredVerbs = map[action]map[string]bool{
-	lists:             wordSet("list search query scroll find"),
-	gets:              wordSet("get retrieve fetch count return"),
-	creates:           wordSet("create add insert upload register new generate"),
-	updates:           wordSet("update edit modify change rename patch"),
-	creates | updates: wordSet("set upsert replace"),
-	deletes:           wordSet("delete remove destroy clear"),
+	lists:             spell.Set("list search query scroll find"),
+	gets:              spell.Set("get retrieve fetch count return"),
+	creates:           spell.Set("create add insert upload register new generate"),
+	updates:           spell.Set("update edit modify change rename patch"),
+	creates | updates: spell.Set("set upsert replace"),
+	deletes:           spell.Set("delete remove destroy clear"),
 }
 
 func declaredAction(word string) action {

@@ -3,6 +3,8 @@ package rank
 import (
 	"slices"
 	"strings"
+
+	"github.com/lotse-mcp/lotse/internal/spell"
 )
 
 // intent is what a task wants done.
@@ -15,11 +17,11 @@ type intent struct {
 }
 
 var (
-	questionWords    = wordSet("what which who whom whose when where why how is are was were does did has have any")
-	verbPrepositions = wordSet("to with on")
-	leadIns          = wordSet("please want wants need needs so and by")
+	questionWords    = spell.Set("what which who whom whose when where why how is are was were does did has have any")
+	verbPrepositions = spell.Set("to with on")
+	leadIns          = spell.Set("please want wants need needs so and by")
 	// A request may open with any number of these before it comes to the point.
-	courtesies = wordSet(`please can could would will you i we d ll like want wanna need to let lets s me us help hey hi ok okay just try trying
+	courtesies = spell.Set(`please can could would will you i we d ll like want wanna need to let lets s me us help hey hi ok okay just try trying
 		go ahead and now also then should must quickly am m tool for a way`)
 )
 
@@ -118,7 +120,7 @@ func verbAt(words []word, start int) action {
 	return verbs()[words[start].stem]
 }
 
-var particles = wordSet("up off out down away on over back")
+var particles = spell.Set("up off out down away on over back")
 
 // opposite returns follow for unfollow.
 func opposite(text string) (string, bool) {

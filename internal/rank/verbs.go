@@ -3,6 +3,8 @@ package rank
 import (
 	"strings"
 	"sync"
+
+	"github.com/lotse-mcp/lotse/internal/spell"
 )
 
 // verbsByAction lists verbs and verb phrases by what they may mean.
@@ -38,7 +40,7 @@ var verbs = sync.OnceValue(func() map[string]action {
 
 // plainWords say nothing of what a tool acts on.
 var plainWords = sync.OnceValue(func() map[string]bool {
-	return wordSet(strings.Join(stems(`list get show see view fetch retrieve return find look display give tell know
+	return spell.Set(strings.Join(stems(`list get show see view fetch retrieve return find look display give tell know
 		create new make add put post set update edit modify change patch delete remove take use
 		information detail thing stuff single`), " "))
 })

@@ -22,7 +22,7 @@ func stem(word string) string {
 	return english.Stem(word, true)
 }
 
-var unstemmed = wordSet("setting author organization listing getting posting meeting booking identity position general customer importer")
+var unstemmed = spell.Set("setting author organization listing getting posting meeting booking identity position general customer importer")
 
 // tokens yields the runs of letters and digits, without allocating.
 func tokens(text string) iter.Seq[string] {
@@ -50,18 +50,10 @@ func (known stemmer) terms(text string) []string {
 	return terms
 }
 
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
 var (
-	determiners  = wordSet("a an the this that these those my our your their his her its it them some all every another someone somebody something")
-	prepositions = wordSet("in on of to for from with by at into onto under about as via through between within across inside whenever so because")
-	stopWords    = wordSet(`a an the this that these those our your their his her its it them they he she him we us you i my mine
+	determiners  = spell.Set("a an the this that these those my our your their his her its it them some all every another someone somebody something")
+	prepositions = spell.Set("in on of to for from with by at into onto under about as via through between within across inside whenever so because")
+	stopWords    = spell.Set(`a an the this that these those our your their his her its it them they he she him we us you i my mine
 		some any all every each another other someone somebody something anyone anybody anything everything one ones
 		in on of to for from with by at into onto under about as via through between within across inside over up out off
 		and or but if so than then because whenever while not no

@@ -1,26 +1,30 @@
 package sensitive
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/lotse-mcp/lotse/internal/spell"
+)
 
 var (
-	sessionOwners = setOf(`session sessions`)
+	sessionOwners = spell.Set(`session sessions`)
 	// A session with a column of one of these words lets someone in. Others only count visits.
-	loginWords  = setOf(`user expires expire expiry expiration expired activity sess payload data`)
-	sessionKeys = setOf(`id sid key sessionid sessionkey sessid`)
+	loginWords  = spell.Set(`user expires expire expiry expiration expired activity sess payload data`)
+	sessionKeys = spell.Set(`id sid key sessionid sessionkey sessid`)
 	// A session's state holds what a login has put there.
-	sessionStates = setOf(`sess data sessiondata payload`)
+	sessionStates = spell.Set(`sess data sessiondata payload`)
 
 	// A hash in a table of one of these is a password's.
-	accountOwners = setOf(`user users account accounts login logins auth member members admin admins`)
-	hashes        = setOf(`hash hashed digest`)
+	accountOwners = spell.Set(`user users account accounts login logins auth member members admin admins`)
+	hashes        = spell.Set(`hash hashed digest`)
 	// Whoever knows the code of one of these is let in.
-	passOwners = setOf(`invite invites invitation invitations verification verifications otp otps reset resets magiclink magiclinks share shares`)
-	passes     = setOf(`code hash key value slug nonce`)
+	passOwners = spell.Set(`invite invites invitation invitations verification verifications otp otps reset resets magiclink magiclinks share shares`)
+	passes     = spell.Set(`code hash key value slug nonce`)
 	// What one of these is sent to is an email address or a phone number.
-	challengeOwners = setOf(`verification verifications otp otps`)
-	recipients      = setOf(`target identifier recipient`)
+	challengeOwners = spell.Set(`verification verifications otp otps`)
+	recipients      = spell.Set(`target identifier recipient`)
 	// In a table of one of these, a name is a person's legal one.
-	namedPeople = setOf(`citizen citizens patient patients address addresses`)
+	namedPeople = spell.Set(`citizen citizens patient patients address addresses`)
 )
 
 // ClassifyColumn is [Classify] for a column, of which its table's other columns tell more.
@@ -49,4 +53,4 @@ func isLoginSecret(name phrase, siblings []string) bool {
 	return name.is(sessionStates) || name.is(sessionKeys) && (!hasToken || name.last() != "id")
 }
 
-var sessionTokens = setOf(`token sessiontoken tokenhash hashedtoken secret secrethash`)
+var sessionTokens = spell.Set(`token sessiontoken tokenhash hashedtoken secret secrethash`)

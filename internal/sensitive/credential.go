@@ -1,10 +1,14 @@
 package sensitive
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/lotse-mcp/lotse/internal/spell"
+)
 
 var (
 	// secrets name a credential wherever they stand in a name.
-	secrets = setOf(`password passwords passwd pwd passphrase passcode passwort kennwort contraseña contrasena senha motdepasse
+	secrets = spell.Set(`password passwords passwd pwd passphrase passcode passwort kennwort contraseña contrasena senha motdepasse
 		secret secrets token jwt bearer credential credentials creds authorization cookie cookies otp totp otpauth mnemonic dsn
 		apikey apikeys privatekey privkey secretkey accesskey signingkey encryptionkey decryptionkey encryptedkey masterkey sessionkey
 		licensekey licencekey authkey sharedkey hmackey clientkey adminkey streamkey webhookkey appkey applicationkey consumerkey
@@ -13,28 +17,28 @@ var (
 		recoverycode recoverycodes backupcode backupcodes authcode accesscode resetcode activationcode verificationcode securitycode
 		accesstokens refreshtokens apitokens authtokens cvv cvc`)
 	// These do so only at its end: a pass_rate is no secret.
-	secretEndings = setOf(`pw pass pem salt pin pincode psk auth authconfig authdata authheader mfaseed`)
+	secretEndings = spell.Set(`pw pass pem salt pin pincode psk auth authconfig authdata authheader mfaseed`)
 	// Free-form headers are where an integration keeps its key.
-	headerBags     = setOf(`extraheaders requestheaders customheaders httpheaders authheaders`)
-	numericSecrets = setOf(`pin pincode cvv cvc otp passcode password securitycode verificationcode resetcode accesscode`)
+	headerBags     = spell.Set(`extraheaders requestheaders customheaders httpheaders authheaders`)
+	numericSecrets = spell.Set(`pin pincode cvv cvc otp passcode password securitycode verificationcode resetcode accesscode`)
 	// A name that ends in one of these says something about a secret, and is not one.
-	aboutEndings = setOf(`type types kind id ids uuid ms ns name names count url uri link endpoint at on date time expires expiry expiration expired in ttl
+	aboutEndings = spell.Set(`type types kind id ids uuid ms ns name names count url uri link endpoint at on date time expires expiry expiration expired in ttl
 		length len size limit enabled required scope scopes status state policy prefix suffix hint last eight four format method methods
 		algorithm alg version label description location locations path fingerprint mode usage source provider issuer audience reason
 		lifetime duration timeout permissions check checks protection scanning result responsecode owner by updated created changed used`)
 	// An address of one of these kinds has the secret in it.
-	secretAddresses = setOf(`webhook connection database db jdbc postgres mysql mongo mongodb redis amqp broker smtp
+	secretAddresses = spell.Set(`webhook connection database db jdbc postgres mysql mongo mongodb redis amqp broker smtp
 		reset resetpassword magic otp totp otpauth provisioning`)
-	addressEndings = setOf(`url uri link`)
+	addressEndings = spell.Set(`url uri link`)
 	// A token of one of these kinds opens nothing.
-	plainTokens = setOf(`page next prev previous continuation pagination paging skip sync delta cursor idempotency max min total input output prompt
+	plainTokens = spell.Set(`page next prev previous continuation pagination paging skip sync delta cursor idempotency max min total input output prompt
 		completion stop eos bos pad unk per first publishable`)
 
 	// In a model that is a secret itself, these fields hold it.
-	secretOwners = setOf(`token tokens secret secrets password passwords credential credentials apikey apikeys accesskey accesskeys
+	secretOwners = spell.Set(`token tokens secret secrets password passwords credential credentials apikey apikeys accesskey accesskeys
 		env envs envvar envvars environmentvariable environmentvariables`)
-	heldValues   = setOf(`value key hash sha digest payload plaintext code raw data`)
-	publicOwners = setOf(`public deploy gpg ssh logprob logprobs`)
+	heldValues   = spell.Set(`value key hash sha digest payload plaintext code raw data`)
+	publicOwners = spell.Set(`public deploy gpg ssh logprob logprobs`)
 )
 
 func isCredential(name, owner phrase, shape Shape) bool {

@@ -10,14 +10,6 @@ import (
 // set holds terms. A term is up to three words joined, so apiKey, api_key and apikey read alike.
 type set map[string]bool
 
-func setOf(terms string) set {
-	s := set{}
-	for term := range strings.FieldsSeq(terms) {
-		s[term] = true
-	}
-	return s
-}
-
 // phrase is the words of a name, without the digits that number them: password2 is a password.
 type phrase []string
 

@@ -3,6 +3,8 @@
 // loosen than a leak is to take back.
 package sensitive
 
+import "github.com/lotse-mcp/lotse/internal/spell"
+
 // Class is what a field holds.
 type Class int
 
@@ -35,7 +37,7 @@ type Field struct {
 }
 
 // questions begin the name of a flag, which a database may keep as a number.
-var questions = setOf("is has can use require requires allow send show hide")
+var questions = spell.Set("is has can use require requires allow send show hide")
 
 // Classify judges a field.
 func Classify(f Field) Class {

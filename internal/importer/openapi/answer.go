@@ -129,11 +129,3 @@ func (d *description) isDescribed(s *schema, depth int) bool {
 	}
 	return s.kind != "" && s.kind != nullKind
 }
-
-func wordSet(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}

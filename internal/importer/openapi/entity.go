@@ -96,9 +96,9 @@ func (e *entity) revealsSecret(f *field) bool {
 }
 
 var (
-	secrecyFlags  = wordSet("masked secured sensitive secret issecret issensitive encrypted")
-	hookWords     = wordSet("hook hooks webhook webhooks")
-	hookAddresses = wordSet("url uri target targeturl callbackurl payloadurl deliveryurl endpoint endpointurl")
+	secrecyFlags  = spell.Set("masked secured sensitive secret issecret issensitive encrypted")
+	hookWords     = spell.Set("hook hooks webhook webhooks")
+	hookAddresses = spell.Set("url uri target targeturl callbackurl payloadurl deliveryurl endpoint endpointurl")
 	hookName      = regexp.MustCompile(`(?:^|_)(?:webhook|(?:web)?hook_ur[il])$`)
 )
 

@@ -9,14 +9,14 @@ import (
 
 // Names are folded, as by spell.Fold.
 var (
-	payloadNames = wordSet("data result results response payload items value values")
+	payloadNames = spell.Set("data result results response payload items value values")
 	// Around a payload, these say nothing about it.
-	envelopeNames = wordSet(`ok success statuscode time took usage object kind url href self
+	envelopeNames = spell.Set(`ok success statuscode time took usage object kind url href self
 		meta metadata responsemetadata links requestid traceid timestamp apiversion etag @odata.context`)
 	// These may as well be about a thing that has a list, such as a health report with its checks.
-	verdictNames = wordSet("status code message msg error errors version total")
+	verdictNames = spell.Set("status code message msg error errors version total")
 	// Around a list, paging takes these over.
-	pagingNames = wordSet(`page pages perpage pagesize pagenumber pagecount currentpage lastpage totalpages size limit offset start startat
+	pagingNames = spell.Set(`page pages perpage pagesize pagenumber pagecount currentpage lastpage totalpages size limit offset start startat
 		maxresults count first last islast firstid lastid prev previous prevcursor previouscursor prevpage previouspage pagination paging pageinfo
 		cursor pageable sort empty numberofelements`)
 )

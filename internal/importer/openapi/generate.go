@@ -144,9 +144,9 @@ func (g *generator) addTool(op *operation, doc *manifest.Document) error {
 }
 
 var (
-	creating = wordSet("create creates add adds upload uploads")
-	looking  = wordSet("search scroll count recommend discover facet render preview validate")
-	risky    = wordSet("update updates delete deletes remove replace overwrite or cancel")
+	creating = spell.Set("create creates add adds upload uploads")
+	looking  = spell.Set("search scroll count recommend discover facet render preview validate")
+	risky    = spell.Set("update updates delete deletes remove replace overwrite or cancel")
 )
 
 // verb takes a write for destructive unless its words say that it only adds or looks.

@@ -40,7 +40,7 @@ func (d *description) input(s *schema, description string, uploads bool) manifes
 	}
 }
 
-var shownFormats = wordSet("date date-time byte uuid uri email")
+var shownFormats = spell.Set("date date-time byte uuid uri email")
 
 func (t *inputter) field(s *schema, description string, enclosing []*node) manifest.Field {
 	t.fields++

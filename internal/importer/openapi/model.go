@@ -59,7 +59,7 @@ func rankOf(later bool) int {
 var (
 	scalarTypes = map[kind]model.Type{stringKind: model.String, integerKind: model.Integer, numberKind: model.Number, booleanKind: model.Boolean}
 	// outsidersText names fields that people write freely.
-	outsidersText = wordSet("title subject body description message content text comment note notes summary bio")
+	outsidersText = spell.Set("title subject body description message content text comment note notes summary bio")
 )
 
 func (g *generator) declare(e *entity, f *field) manifest.Field {

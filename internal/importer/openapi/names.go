@@ -57,7 +57,7 @@ func (taken names) claim(name string) string {
 const maxToolName = 48
 
 var (
-	fillers        = wordSet("a an the for of in to from on by with using")
+	fillers        = spell.Set("a an the for of in to from on by with using")
 	versionSegment = regexp.MustCompile(`^(api|rest|v\d.*|\d.*)$`)
 )
 

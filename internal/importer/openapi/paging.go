@@ -14,20 +14,20 @@ import (
 
 // What APIs call the parts of paging, folded.
 var (
-	sizeParams    = wordSet("limit perpage pagesize size maxresults maxitems maxpagesize top count take pagelen pagelimit pagelength maxrecords itemsperpage resultsperpage")
-	pageParams    = wordSet("page pagenumber pagenum pageno pageindex")
-	offsetParams  = wordSet("offset skip startindex startat pageoffset")
-	cursorParams  = wordSet("cursor pagetoken nexttoken nextpagetoken continuationtoken continuation continue nextcursor startcursor pagecursor paginationtoken skiptoken marker after pageafter startingafter afterid page offset")
-	reverseParams = wordSet("before endingbefore pagebefore beforeid")
+	sizeParams    = spell.Set("limit perpage pagesize size maxresults maxitems maxpagesize top count take pagelen pagelimit pagelength maxrecords itemsperpage resultsperpage")
+	pageParams    = spell.Set("page pagenumber pagenum pageno pageindex")
+	offsetParams  = spell.Set("offset skip startindex startat pageoffset")
+	cursorParams  = spell.Set("cursor pagetoken nexttoken nextpagetoken continuationtoken continuation continue nextcursor startcursor pagecursor paginationtoken skiptoken marker after pageafter startingafter afterid page offset")
+	reverseParams = spell.Set("before endingbefore pagebefore beforeid")
 
-	totalNames   = wordSet("total totalcount totalitems totalresults totalsize totalelements totalentries totalrecords totalhits @odata.count")
-	moreNames    = wordSet("hasmore more hasnext hasnextpage moreresults")
-	partialNames = wordSet("incompleteresults")
-	nextNames    = wordSet("next nextpage nextcursor nexttoken nextpagetoken continuationtoken nextmarker nextlink nexturl nextpageurl nextpageuri nextpagecursor nextpagelink endcursor @odata.nextlink")
+	totalNames   = spell.Set("total totalcount totalitems totalresults totalsize totalelements totalentries totalrecords totalhits @odata.count")
+	moreNames    = spell.Set("hasmore more hasnext hasnextpage moreresults")
+	partialNames = spell.Set("incompleteresults")
+	nextNames    = spell.Set("next nextpage nextcursor nexttoken nextpagetoken continuationtoken nextmarker nextlink nexturl nextpageurl nextpageuri nextpagecursor nextpagelink endcursor @odata.nextlink")
 	// These hold the way on within an object that is itself named next.
-	withinNext = wordSet("href url uri after cursor")
+	withinNext = spell.Set("href url uri after cursor")
 	// Without a description, a parameter of such a name may page as well as filter.
-	doubtfulParams = wordSet("start from begin first max rows num batch bookmark scroll scrollid position startkey maxid sinceid fromid startid lastid")
+	doubtfulParams = spell.Set("start from begin first max rows num batch bookmark scroll scrollid position startkey maxid sinceid fromid startid lastid")
 
 	statedMaximum  = regexp.MustCompile(`(?i)\bmax(?:imum)?(?: is| of|:)? (\d+)\b|\bbetween 1 and (\d+)\b`)
 	statedSize     = regexp.MustCompile(`(?i)\b(?:number of|how many) \w+ (?:per page|to (?:return|fetch|retrieve))`)

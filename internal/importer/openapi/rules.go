@@ -29,7 +29,7 @@ func ruleOf(s *schema, description string) string {
 }
 
 var (
-	moneyWords = wordSet("amount total subtotal balance price")
+	moneyWords = spell.Set("amount total subtotal balance price")
 	minorUnit  = regexp.MustCompile(`(?i)\bcents\b|smallest currency unit|minor units?\b`)
 )
 

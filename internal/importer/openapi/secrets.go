@@ -10,6 +10,7 @@ import (
 
 	"github.com/lotse-mcp/lotse/bridge/rest"
 	"github.com/lotse-mcp/lotse/internal/sensitive"
+	"github.com/lotse-mcp/lotse/internal/spell"
 )
 
 // handsOutSecret reports whether an operation is there to give a credential away.
@@ -38,7 +39,7 @@ func (d *description) handsOutSecret(op *operation) bool {
 var (
 	// formatSuffix leaves others, such as .pub, which say that a key is no secret.
 	formatSuffix    = regexp.MustCompile(`\.(?:json|txt|xml|ya?ml|\{\w+\})$`)
-	contentSegments = wordSet("value raw reveal download content plain plaintext file export")
+	contentSegments = spell.Set("value raw reveal download content plain plaintext file export")
 )
 
 // leadsToSecret spots a path such as /secrets/{name}/value.

@@ -37,11 +37,11 @@ const (
 	identifying = 80
 )
 
-var prose = wordSet("body content message text")
+var prose = spell.Set("body content message text")
 
 var (
-	titleNames  = wordSet("title name subject path")
-	opaqueNames = wordSet("nodeid gravatarid avatar banner icon flags etag self resourcetype")
+	titleNames  = spell.Set("title name subject path")
+	opaqueNames = spell.Set("nodeid gravatarid avatar banner icon flags etag self resourcetype")
 )
 
 func (e *entity) hasTitle() bool {
