@@ -82,23 +82,12 @@ func (c *invocation) auditSubject(args model.Args) []slog.Attr {
 }
 
 func (c *invocation) redacted(value any) any {
-	switch value := value.(type) {
-	case string:
-		return c.registry.redact(value)
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			items[i] = c.redacted(item)
+	return model.MapLeaves(value, func(leaf any) any {
+		if text, ok := leaf.(string); ok {
+			return c.registry.redact(text)
 		}
-		return items
-	case model.Record:
-		fields := make(model.Record, len(value))
-		for name, item := range value {
-			fields[name] = c.redacted(item)
-		}
-		return fields
-	}
-	return value
+		return leaf
+	})
 }
 
 // toolName is empty for an unknown tool, whose name is the caller's own text.

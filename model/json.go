@@ -130,12 +130,12 @@ func AppendJSON(dst []byte, value any) ([]byte, error) {
 }
 
 // Clone copies a parsed or decoded value at every depth.
-func Clone(value any) any { return rebuild(value, func(leaf any) any { return leaf }) }
+func Clone(value any) any { return MapLeaves(value, func(leaf any) any { return leaf }) }
 
 // Canonical is [Clone] with one spelling for each number, so that arguments
 // still compare equal after a client has rewritten 9.90 as 9.9.
 func Canonical(value any) any {
-	return rebuild(value, func(leaf any) any {
+	return MapLeaves(value, func(leaf any) any {
 		if n, ok := leaf.(json.Number); ok && survivesFloat(string(n)) {
 			float, _ := n.Float64()
 			text, _ := json.Marshal(float) // as JavaScript writes it
@@ -145,18 +145,19 @@ func Canonical(value any) any {
 	})
 }
 
-func rebuild(value any, leaf func(any) any) any {
+// MapLeaves is [Clone] with each value that is no list or record replaced by what leaf makes of it.
+func MapLeaves(value any, leaf func(any) any) any {
 	switch value := value.(type) {
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = rebuild(item, leaf)
+			items[i] = MapLeaves(item, leaf)
 		}
 		return items
 	case Record:
 		record := make(Record, len(value))
 		for name, item := range value {
-			record[name] = rebuild(item, leaf)
+			record[name] = MapLeaves(item, leaf)
 		}
 		return record
 	}

@@ -66,26 +66,16 @@ type filler struct {
 }
 
 func (f *filler) fill(template any) any {
-	switch template := template.(type) {
-	case string:
-		if template != "" && placeholder.FindString(template) == template {
-			return f.value(template) // alone, a value keeps its type
+	return model.MapLeaves(template, func(leaf any) any {
+		switch text, isText := leaf.(string); {
+		case !isText:
+			return leaf
+		case text != "" && placeholder.FindString(text) == text:
+			return f.value(text) // alone, a value keeps its type
+		default:
+			return f.text(text)
 		}
-		return f.text(template)
-	case []any:
-		out := make([]any, len(template))
-		for i, item := range template {
-			out[i] = f.fill(item)
-		}
-		return out
-	case model.Record:
-		out := make(model.Record, len(template))
-		for key, item := range template {
-			out[key] = f.fill(item)
-		}
-		return out
-	}
-	return template
+	})
 }
 
 func (f *filler) text(template string) string {
