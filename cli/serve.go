@@ -7,41 +7,27 @@ import (
 )
 
 func (p Program) serveCommand() *cobra.Command {
-	flags := newConnectorFlags()
-	var address string
 	cmd := &cobra.Command{
-		Use:   p.usage("serve", "CONNECTOR", ""),
-		Short: "Serve the connector on stdio or HTTP",
-		Long: `Serve the connector on standard input and output, or with --http on a local port.
-
-` + variablesHelp + `
-` + secretVariable + ` sets the key that protects cursors and confirmations.`,
+		Use:     p.usage("serve", "CONNECTOR", ""),
+		Short:   "Serve the connector on stdio or HTTP",
+		Long:    "Serve the connector on standard input and output, or with --http on a local port.",
 		Example: p.examples("serve CONNECTOR", "serve CONNECTOR --http 127.0.0.1:8080 --read-only"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var path string
-			if p.App == nil {
-				if len(args) == 0 {
-					return Usagef("name a connector: a folder with lotse.yaml, or the file")
-				}
-				path, args = args[0], args[1:]
-			}
-			if len(args) > 0 {
-				return Usagef("unexpected argument %q", args[0])
-			}
-			server, err := p.server(path, flags)
-			if err != nil {
-				return err
-			}
-			return server.Run(cmd.Context(), address)
-		},
 	}
-	addServingFlags(cmd, flags, &address)
+	Serving(cmd, func(start Start) (*lotse.App, error) {
+		path, args := "", start.Args
+		if p.App == nil {
+			if len(args) == 0 {
+				return nil, Usagef("name a connector: a folder with lotse.yaml, or the file")
+			}
+			path, args = args[0], args[1:]
+		}
+		if len(args) > 0 {
+			return nil, Usagef("unexpected argument %q", args[0])
+		}
+		return p.app(path, false)
+	})
+	cmd.Long += "\n" + secretVariable + " sets the key that protects cursors and confirmations."
 	return cmd
-}
-
-func addServingFlags(cmd *cobra.Command, flags *connectorFlags, address *string) {
-	cmd.Flags().AddFlagSet(flags.FlagSet)
-	cmd.Flags().StringVar(address, "http", "", "serve /mcp on this loopback `address`; port 0 picks a free one")
 }
 
 // Start is what a command of [Serving] was started with.
@@ -56,7 +42,8 @@ type Start struct {
 func Serving(cmd *cobra.Command, build func(Start) (*lotse.App, error)) *cobra.Command {
 	flags := newConnectorFlags()
 	var address string
-	addServingFlags(cmd, flags, &address)
+	cmd.Flags().AddFlagSet(flags.FlagSet)
+	cmd.Flags().StringVar(&address, "http", "", "serve /mcp on this loopback `address`; port 0 picks a free one")
 	cmd.Long += "\n\n" + variablesHelp
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		app, err := build(Start{Args: args, OverHTTP: address != "", Config: &flags.config})
