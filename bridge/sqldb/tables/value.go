@@ -98,13 +98,13 @@ func argument(dialect sqldb.Dialect, k kind, text string) any {
 func canonical(k kind, epoch Epoch, value any) any {
 	switch value := value.(type) {
 	case string:
-		if t, zoned, ok := parseTime(value); ok && k.hasDate() {
-			return timeText(k, t, zoned)
-		}
-		if k == jsonKind || k == arrayKind {
-			if json.Valid([]byte(value)) {
-				return json.RawMessage(value)
+		if k.hasDate() {
+			if t, zoned, ok := parseTime(value); ok {
+				return timeText(k, t, zoned)
 			}
+		}
+		if (k == jsonKind || k == arrayKind) && json.Valid([]byte(value)) {
+			return json.RawMessage(value)
 		}
 	case []byte:
 		if k == jsonKind && json.Valid(value) {
